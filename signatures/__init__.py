@@ -1,0 +1,10 @@
+"""Find the root cause in a pasted log: text in, analysis out.
+
+The library uses no database, network or model. `analyze` accepts any text up to `MAX_TEXT` and gives the same
+answer for the same text and the same `version()`. The names in `__all__` are public; the modules are not.
+"""
+
+from signatures.analysis import MAX_TEXT, TextTooLarge, analyze, version
+from signatures.model import Analysis, Error, Frame, Known, Role
+
+__all__ = ["MAX_TEXT", "Analysis", "Error", "Frame", "Known", "Role", "TextTooLarge", "analyze", "version"]
