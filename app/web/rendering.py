@@ -1,0 +1,38 @@
+"""Turn a template and its values into a page. Every value is escaped unless it is `Markup`."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from app.web import wording
+
+STATIC_FOLDER = Path(__file__).parent / "static"
+
+
+@cache
+def static_url(name: str) -> str:
+    """The address carries a digest, so that an upgrade is never shown with a cached stylesheet."""
+    digest = hashlib.sha256((STATIC_FOLDER / name).read_bytes()).hexdigest()[:10]
+    return f"/static/{name}?v={digest}"
+
+
+_templates = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    auto_reload=False,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.globals["static_url"] = static_url
+_templates.filters.update(wording.FILTERS)
+
+
+def render(request: Request, template: str, *, status_code: int = 200, **context: object) -> HTMLResponse:
+    """Templates also get `request`, and `viewer`, which is None on a page that anyone may see."""
+    values = {"request": request, "viewer": getattr(request.state, "viewer", None), **context}
+    return HTMLResponse(_templates.get_template(template).render(values), status_code)

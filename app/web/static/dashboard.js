@@ -1,0 +1,106 @@
+// Conveniences only: every page works without this file.
+"use strict";
+
+const remembered = {
+  // Storage throws where the browser forbids it; the choice then lasts for this page only.
+  get(key) {
+    try { return localStorage.getItem(key); } catch { return null; }
+  },
+  set(key, value) {
+    try { localStorage.setItem(key, value); } catch { /* see above */ }
+  },
+};
+const root = document.documentElement;
+const all = (selector) => [...document.querySelectorAll(selector)];
+
+// This runs before the first paint, so that a chosen theme never flashes the other.
+if (remembered.get("theme")) root.dataset.theme = remembered.get("theme");
+
+function switchTheme() {
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  const next = (root.dataset.theme || system) === "dark" ? "light" : "dark";
+  root.dataset.theme = next;
+  remembered.set("theme", next === system ? "" : next);
+}
+
+async function copy(button) {
+  const source = document.getElementById(button.dataset.copy);
+  const label = (button.dataset.label ??= button.textContent);
+  try {
+    await navigator.clipboard.writeText(source.textContent);
+    button.textContent = "Copied";
+  } catch {
+    // There is no clipboard over plain HTTP.
+    getSelection().selectAllChildren(source);
+    button.textContent = "Selected: now copy it";
+  }
+  setTimeout(() => (button.textContent = label), 2000);
+}
+
+function moveAmongRows(step) {
+  const rows = all("[data-row]");
+  const current = rows.indexOf(document.activeElement);
+  const next = rows[Math.min(Math.max(current + step, 0), rows.length - 1)];
+  next?.focus({ preventScroll: true });
+  next?.closest("li, tr")?.scrollIntoView({ block: "nearest" });
+}
+
+const showShortcuts = () => document.getElementById("shortcuts")?.showModal();
+const closeMenus = (keep) => all(".menu[open]").forEach((menu) => (menu.open = menu === keep));
+let goPressedAt = -Infinity;
+
+function shortcut(event) {
+  if (event.key === "?") return showShortcuts();
+  if (remembered.get("shortcuts") === "off") return;
+  const going = event.timeStamp - goPressedAt < 1500;
+  goPressedAt = event.key === "g" ? event.timeStamp : -Infinity;
+  if (going) all("[data-go]").find((link) => link.dataset.go === event.key)?.click();
+  else if (event.key === "j") moveAmongRows(1);
+  else if (event.key === "k") moveAmongRows(-1);
+  else if (event.key === "/") {
+    const box = document.querySelector("[data-search]");
+    if (!box) return;
+    event.preventDefault();
+    box.focus();
+    box.select();
+  }
+}
+
+document.addEventListener("keydown", (event) => {
+  const field = event.target.closest("input, textarea, select");
+  if (event.key === "Escape") {
+    document.querySelector(".menu[open] > summary")?.focus();
+    closeMenus();
+    field?.blur();
+  } else if (field?.matches("textarea") && event.key === "Enter" && !event.isComposing) {
+    if (event.ctrlKey || event.metaKey || (field.matches("[data-search]") && !event.shiftKey)) {
+      event.preventDefault();
+      field.form.requestSubmit();
+    }
+  } else if (!field && !event.ctrlKey && !event.metaKey && !event.altKey) shortcut(event);
+});
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  closeMenus(event.target.closest(".menu"));
+  if (button?.matches("[data-theme-switch]")) switchTheme();
+  if (button?.matches("[data-shortcuts]")) showShortcuts();
+  if (button?.matches("[data-copy]")) copy(button);
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("[data-shortcuts-on]")) remembered.set("shortcuts", target.checked ? "on" : "off");
+});
+
+// A search goes in the address, so that it can be shared, unless it is a log too long for one.
+document.addEventListener("submit", ({ target }) => {
+  const box = target.querySelector("textarea[data-search]");
+  if (box) target.method = encodeURIComponent(box.value).length > 3000 ? "post" : "get";
+});
+
+document.addEventListener("DOMContentLoaded", () => {
+  all("[data-theme-switch], [data-shortcuts], [data-copy]").forEach((button) => (button.hidden = false));
+  all("[data-shortcuts-on]").forEach((box) => (box.checked = remembered.get("shortcuts") !== "off"));
+  const tab = document.querySelector(".top .tabs [aria-current]");
+  if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - innerWidth / 2 + tab.offsetWidth / 2;
+});
