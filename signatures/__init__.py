@@ -5,6 +5,25 @@ answer for the same text and the same `version()`. The names in `__all__` are pu
 """
 
 from signatures.analysis import MAX_TEXT, TextTooLarge, analyze, version
+from signatures.decoding import decode
+from signatures.known import pack_names
 from signatures.model import Analysis, Error, Frame, Known, Role
+from signatures.patterns import PatternError, PatternSet
+from signatures.secrets import mask_secrets
 
-__all__ = ["MAX_TEXT", "Analysis", "Error", "Frame", "Known", "Role", "TextTooLarge", "analyze", "version"]
+__all__ = [
+    "MAX_TEXT",
+    "Analysis",
+    "Error",
+    "Frame",
+    "Known",
+    "PatternError",
+    "PatternSet",
+    "Role",
+    "TextTooLarge",
+    "analyze",
+    "decode",
+    "mask_secrets",
+    "pack_names",
+    "version",
+]

@@ -1,0 +1,130 @@
+"""Known failures: the rules in packs/*.yml, and which of them explain an analysis.
+
+A remedy is posted to a stranger's issue, so a rule is tried only on the errors that were judged to be the
+cause, never on the text around them.
+"""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from signatures.model import Error, Known, Role
+from signatures.patterns import PatternSet
+
+_FOLDER = Path(__file__).with_name("packs")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`pattern` is sought in one error; `requires` and `unless` in the whole report."""
+
+    pack: str
+    known: Known
+    pattern: str
+    requires: str | None
+    unless: str | None
+    matches: tuple[str, ...]
+    does_not_match: tuple[str, ...]
+
+
+@cache
+def pack_names() -> tuple[str, ...]:
+    """The names of the packs of known failures."""
+    return tuple(sorted(path.stem for path in _FOLDER.glob("*.yml")))
+
+
+@cache
+def packs_digest() -> str:
+    """Changes whenever a pack does."""
+    digest = hashlib.sha256()
+    for name in pack_names():
+        digest.update(name.encode() + b"\0" + _read(name).encode())
+    return digest.hexdigest()[:12]
+
+
+@cache
+def all_rules() -> tuple[Rule, ...]:
+    # libyaml reads the packs ten times as fast, but not every build of PyYAML has it.
+    loader = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
+    return tuple(_rule(name, entry) for name in pack_names() for entry in yaml.load(_read(name), loader))
+
+
+def match_known(errors: Sequence[Error], text: str, packs: Iterable[str] | None = None) -> tuple[Known, ...]:
+    """The known failures among `errors`, which come most important first. `packs` is None for all of them."""
+    chosen = _chosen(packs)
+    suspects = [error for error in errors if error.role is Role.CAUSE]
+    suspects = suspects or [error for error in errors if error.role is not Role.NOISE]
+    found: list[Known] = []
+    for place, error in enumerate(suspects):
+        rule = _first_rule(error, text, chosen)
+        if rule is None or rule.known in found:
+            continue
+        # A symptom says "the cause is not in this log", which is false once anything better was pasted.
+        if not rule.known.symptom or place == 0 or error.role is not Role.CAUSE:
+            found.append(rule.known)
+    explained = [known for known in found if not known.symptom]
+    return tuple(explained or found[:1])
+
+
+def _chosen(packs: Iterable[str] | None) -> frozenset[str]:
+    chosen = frozenset(pack_names() if packs is None else packs)
+    if unknown := sorted(chosen.difference(pack_names())):
+        raise ValueError(f"there is no pack named {unknown[0]!r}; the packs are {', '.join(pack_names())}")
+    return chosen
+
+
+def _first_rule(error: Error, text: str, packs: frozenset[str]) -> Rule | None:
+    """One error has one explanation: a pack lists a special case before the general one."""
+    for index in _patterns().matching(" ".join(error.text.split())):
+        rule = all_rules()[index]
+        if rule.pack not in packs:
+            continue
+        if (rule.requires is None or _holds(rule.requires, text)) and not (
+            rule.unless and _holds(rule.unless, text)
+        ):
+            return rule
+    return None
+
+
+def _holds(pattern: str, text: str) -> bool:
+    return bool(_condition(pattern).matching(text))
+
+
+@cache
+def _condition(pattern: str) -> PatternSet:
+    return PatternSet([pattern])
+
+
+@cache
+def _patterns() -> PatternSet:
+    return PatternSet(rule.pattern for rule in all_rules())
+
+
+def _read(pack: str) -> str:
+    return (_FOLDER / f"{pack}.yml").read_text(encoding="utf-8")
+
+
+def _rule(pack: str, entry: dict[str, Any]) -> Rule:
+    known = Known(
+        id=f"{pack}/{entry['id']}",
+        title=entry["title"],
+        explanation=entry["explanation"],
+        remedy=entry["remedy"],
+        source=entry["source"],
+        labels=tuple(entry["labels"]),
+        symptom=entry.get("symptom", False),
+    )
+    return Rule(
+        pack=pack,
+        known=known,
+        pattern=entry["pattern"],
+        requires=entry.get("requires"),
+        unless=entry.get("unless"),
+        matches=tuple(entry["matches"]),
+        does_not_match=tuple(entry["does_not_match"]),
+    )

@@ -1,0 +1,63 @@
+"""Regular expressions that someone else wrote. They run on RE2, which takes linear time on any text."""
+
+from collections.abc import Iterable
+
+import re2
+
+MAX_PATTERN = 2_000
+
+
+class PatternError(ValueError):
+    """A pattern that cannot be run. `index` is its place in the list, or None if the whole set is at fault."""
+
+    def __init__(self, reason: str, index: int | None = None) -> None:
+        super().__init__(reason)
+        self.index = index
+
+
+class PatternSet:
+    """Many patterns, searched for in one pass. Case matters, and `^` and `$` match at every line."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self._set = re2.Set.SearchSet(_options())
+        for index, pattern in enumerate(patterns):
+            if len(pattern) > MAX_PATTERN:
+                raise PatternError(f"a pattern may have at most {MAX_PATTERN:,} characters", index)
+            try:
+                self._set.Add(b"(?m)" + _utf8(pattern))
+            except re2.error:
+                raise PatternError(_explain(pattern), index) from None
+        try:
+            self._set.Compile()
+        except re2.error:
+            raise PatternError("too large to compile: use fewer patterns or smaller {n} counts") from None
+
+    def matching(self, text: str) -> list[int]:
+        """The places in the list of the patterns found anywhere in `text`, in order."""
+        return sorted(self._set.Match(_utf8(text)) or ())
+
+
+def _options() -> re2.Options:
+    options = re2.Options()
+    options.log_errors = False
+    return options
+
+
+def _utf8(text: str) -> bytes:
+    # JSON and YAML can both carry lone surrogates, which strict UTF-8 refuses.
+    return text.encode("utf-8", "replace")
+
+
+def _explain(pattern: str) -> str:
+    """A set only says that it refused a pattern; compiling the pattern alone gives the reason."""
+    reason = "RE2 refused it"
+    try:
+        re2.compile(_utf8(pattern), _options())
+    except re2.error as error:
+        detail = error.args[0]
+        reason = detail.decode("utf-8", "replace") if isinstance(detail, bytes) else str(detail)
+    if any(opening in reason for opening in ("(?=", "(?!", "(?<=", "(?<!")):
+        return f"{reason} (RE2 has no lookahead or lookbehind)"
+    if reason.startswith("invalid escape sequence") and reason[-1].isdigit():
+        return f"{reason} (RE2 has no backreferences)"
+    return reason
