@@ -1,0 +1,14 @@
+"""What identifies this server to GitHub."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class AppCredentials:
+    app_id: str
+    private_key: str = field(repr=False)
+    webhook_secret: str | None = field(default=None, repr=False)
+    client_id: str | None = None
+    client_secret: str | None = field(default=None, repr=False)
+    from_setup: bool = False
+    """The set-up page made this App, so its repositories start in observe mode."""

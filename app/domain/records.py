@@ -1,0 +1,108 @@
+"""What GitHub or a history file says about a repository. Times carry a zone."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import IntEnum, StrEnum
+
+# Only a hint for reading history: `Role` is what authorises.
+MAINTAINER_ASSOCIATIONS = frozenset({"OWNER", "MEMBER", "COLLABORATOR"})
+
+
+class Role(IntEnum):
+    """A person's permission on a repository; a higher one includes the lower."""
+
+    NONE = 0
+    READ = 1
+    TRIAGE = 2
+    WRITE = 3
+    MAINTAIN = 4
+    ADMIN = 5
+
+
+class EventKind(StrEnum):
+    LABELED = "labeled"
+    UNLABELED = "unlabeled"
+    CLOSED = "closed"
+    REOPENED = "reopened"
+    EDITED = "edited"
+
+
+class LinkSource(StrEnum):
+    """Who says that an issue is a duplicate."""
+
+    GITHUB = "github"
+    COMMENT = "comment"
+    PERSON = "person"
+    FILE = "file"
+
+
+@dataclass(frozen=True)
+class Actor:
+    login: str | None = None
+    """None for a deleted or unknown account."""
+    is_bot: bool = False
+    association: str = "NONE"
+
+
+@dataclass(frozen=True)
+class RepositoryRecord:
+    """None stands for a field that the source left out."""
+
+    full_name: str
+    github_id: int | None = None
+    private: bool | None = None
+    archived: bool | None = None
+    default_branch: str | None = None
+
+
+@dataclass(frozen=True)
+class IssueRecord:
+    """From `state` on, None stands for a field that the source left out: the stored value then stays.
+
+    `state_reason` and `closed_at` count only together with `state`.
+    """
+
+    number: int
+    title: str
+    created_at: datetime
+    updated_at: datetime
+    body: str = ""
+    author: Actor = Actor()
+    github_id: int | None = None
+    milestone: str | None = None
+    issue_type: str | None = None
+    state: str | None = None
+    state_reason: str | None = None
+    closed_at: datetime | None = None
+    labels: tuple[str, ...] | None = None
+    assignees: tuple[str, ...] | None = None
+    locked: bool | None = None
+    upvotes: int | None = None
+    comment_count: int | None = None
+
+
+@dataclass(frozen=True)
+class CommentRecord:
+    body: str
+    created_at: datetime
+    updated_at: datetime
+    author: Actor = Actor()
+    github_id: int | None = None
+    thumbs_up: int = 0
+    thumbs_down: int = 0
+
+
+@dataclass(frozen=True)
+class EventRecord:
+    kind: EventKind
+    created_at: datetime
+    actor: Actor = Actor()
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Thread:
+    """An issue with its comments, oldest first."""
+
+    issue: IssueRecord
+    comments: tuple[CommentRecord, ...] = ()

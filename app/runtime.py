@@ -1,0 +1,57 @@
+"""What a process needs to do its work, handed to every job, route and command."""
+
+from threading import Lock
+
+from app.domain.clock import Clock, system_clock
+from app.domain.credentials import AppCredentials
+from app.domain.errors import Failure
+from app.github.app import GitHubApp
+from app.github.client import Client
+from app.matching.embedder import Embedder
+from app.settings import Settings
+from app.store.credentials import load_credentials
+from app.store.database import Database
+from app.store.rate_limits import RateLimits
+from app.store.tables.mirror import Installation, Repository
+
+
+class Runtime:
+    """Safe to share between threads. Call its methods with no transaction open."""
+
+    def __init__(
+        self, settings: Settings, db: Database, clock: Clock = system_clock, embedder: Embedder | None = None
+    ) -> None:
+        self.settings = settings
+        self.db = db
+        self.clock = clock
+        self.embedder = embedder or Embedder(settings)
+        self._lock = Lock()
+        self._credentials: AppCredentials | None = None
+        self._app: GitHubApp | None = None
+
+    def credentials(self) -> AppCredentials | None:
+        """None until there is an App. The set-up page may store one at any time, from any process."""
+        if self._credentials is None:
+            with self.db.transaction() as session:
+                self._credentials = load_credentials(session, self.settings)
+        return self._credentials
+
+    def github_app(self) -> GitHubApp | None:
+        credentials = self.credentials()
+        with self._lock:
+            if self._app is None and credentials is not None:
+                self._app = GitHubApp(credentials, self.settings, self.clock, RateLimits(self.db))
+            return self._app
+
+    def require_app(self) -> GitHubApp:
+        if (app := self.github_app()) is None:
+            raise Failure("No GitHub App is set up. Open /setup, or set SAMECAUSE_GITHUB_APP_ID and its key.")
+        return app
+
+    def client(self, repository: Repository) -> Client:
+        """Acts as the App in a repository where it is installed."""
+        if repository.installation_id is None:
+            raise Failure(f"The App is not installed on {repository.full_name}.")
+        with self.db.transaction() as session:
+            installation = session.get_one(Installation, repository.installation_id)
+        return self.require_app().client(installation.github_id)

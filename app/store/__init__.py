@@ -1,0 +1,1 @@
+"""Tables and queries. Functions take the caller's session and never commit it."""

@@ -1,0 +1,68 @@
+"""The connection pool, transactions, and locks that hold across processes."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import psycopg
+from sqlalchemy import create_engine, func, select
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.orm import Session, sessionmaker
+
+from app.domain.errors import RetryLater
+
+# Times come back in UTC, and compiling a short query costs more than running it.
+SESSION_OPTIONS = "SET TIME ZONE 'UTC'; SET jit = off"
+LOCK_POLL_SECONDS = 0.02
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        """`url` is anything that libpq takes."""
+        self.url = url.replace("postgresql+psycopg://", "postgresql://", 1)
+        self.engine = create_engine(
+            "postgresql+psycopg://",
+            creator=self._connect,
+            pool_size=12,
+            max_overflow=60,
+            pool_pre_ping=True,
+            pool_use_lifo=True,
+            hide_parameters=True,
+        )
+        self._sessions = sessionmaker(self.engine, expire_on_commit=False)
+
+    def _connect(self) -> psycopg.Connection[tuple[object, ...]]:
+        connection = psycopg.connect(self.url, connect_timeout=5)
+        connection.execute(SESSION_OPTIONS)
+        connection.commit()
+        return connection
+
+    @contextmanager
+    def transaction(self) -> Iterator[Session]:
+        """Commits unless the block raises. Rows stay readable afterwards."""
+        with self._sessions.begin() as session:
+            yield session
+
+    @contextmanager
+    def lock(self, name: str, wait: float = 2.0) -> Iterator[None]:
+        """Hold `name` against all other holders, with no transaction open; a dead process drops it at once.
+
+        Raises `RetryLater` if it is still taken after `wait` seconds. It is not reentrant.
+        """
+        key = func.hashtextextended(name, 0)
+        deadline = time.monotonic() + wait
+        with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            while not connection.scalar(select(func.pg_try_advisory_lock(key))):
+                if time.monotonic() >= deadline:
+                    raise RetryLater(f"{name} is busy", 1)
+                time.sleep(LOCK_POLL_SECONDS)
+            try:
+                yield
+            finally:
+                try:
+                    connection.execute(select(func.pg_advisory_unlock(key)))
+                except DBAPIError:
+                    connection.invalidate()
+
+    def close(self) -> None:
+        self.engine.dispose()

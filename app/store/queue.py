@@ -1,0 +1,98 @@
+"""Putting work on procrastinate's queue, inside the caller's transaction, and reading what was set aside."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import text
+from sqlalchemy.orm import Session
+
+from app.domain import log_context
+
+
+class Queue(StrEnum):
+    """Each has its own worker threads, so that bulk work never delays a new issue."""
+
+    LIVE = "live"
+    BULK = "bulk"
+
+
+@dataclass(frozen=True)
+class Job:
+    """Names and arguments are stored data: a job that is waiting must still run after an upgrade."""
+
+    name: str
+    queue: Queue = Queue.LIVE
+    priority: int = 0
+
+
+@dataclass(frozen=True)
+class FailedJob:
+    id: int
+    name: str
+    arguments: dict[str, Any]
+    error: str | None
+    failed_at: datetime | None
+
+
+# `Task.defer` drops a job whose twin is waiting, but a worker may then start that twin before we commit, and
+# miss our change. Updating the twin instead locks it until the commit.
+_ENQUEUE = text("""
+    INSERT INTO procrastinate_jobs AS job (queue_name, task_name, priority, queueing_lock, args, scheduled_at)
+    VALUES (:queue, :name, :priority, :key, CAST(:args AS jsonb), now() + make_interval(secs => :delay))
+    ON CONFLICT (queueing_lock) WHERE status = 'todo'
+    DO UPDATE SET scheduled_at = LEAST(job.scheduled_at, excluded.scheduled_at)
+""")
+
+
+def enqueue(session: Session, job: Job, *, delay: float = 0, **arguments: int | str | None) -> None:
+    """If the same job is already waiting, there stays one, at the earlier of the two times."""
+    delivery = log_context.current().get("delivery")
+    session.execute(
+        _ENQUEUE,
+        {
+            "queue": job.queue.value,
+            "name": job.name,
+            "priority": job.priority,
+            "key": f"{job.name}:{json.dumps(arguments, sort_keys=True)}",
+            "args": json.dumps({**arguments, "delivery": delivery} if delivery else arguments),
+            "delay": float(max(delay, 0)),
+        },
+    )
+
+
+def note_failure(session: Session, job_id: int, error: str) -> None:
+    session.execute(
+        text("UPDATE procrastinate_jobs SET last_error = :error WHERE id = :id"),
+        {"id": job_id, "error": error},
+    )
+
+
+def failed_jobs(session: Session, repository_id: int | None = None, limit: int = 100) -> list[FailedJob]:
+    """Jobs that were set aside, newest first: one repository's, or all."""
+    rows = session.execute(
+        text("""
+            SELECT job.id, task_name, args - 'delivery', last_error,
+                   (SELECT max(at) FROM procrastinate_events WHERE job_id = job.id)
+            FROM procrastinate_jobs job LEFT JOIN issues ON issues.id = CAST(args ->> 'issue_id' AS bigint)
+            WHERE status = 'failed' AND (
+                CAST(:repository AS bigint) IS NULL
+                OR :repository IN (issues.repository_id, CAST(args ->> 'repository_id' AS bigint)))
+            ORDER BY job.id DESC LIMIT :limit
+        """),
+        {"repository": repository_id, "limit": limit},
+    )
+    return [FailedJob(*row) for row in rows]
+
+
+def retry_job(session: Session, job_id: int) -> None:
+    """Give a job that was set aside a fresh start."""
+    session.execute(
+        text("""
+            UPDATE procrastinate_jobs SET status = 'todo', attempts = 0, scheduled_at = now()
+            WHERE id = :id AND status = 'failed'
+        """),
+        {"id": job_id},
+    )

@@ -1,0 +1,148 @@
+"""What we were told, what we decided and what we did. None of it can be rebuilt from GitHub."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import Index, text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from app.domain.actions import Kind, Origin, State
+from app.store.tables.base import Base, owned_by
+
+# A superseded or observed row never stands in the way of a real one with its key.
+BINDING = "state IN ('pending', 'sending', 'done', 'failed')"
+OBSERVED = "state = 'observed'"
+UNFINISHED = "state IN ('pending', 'sending')"
+
+
+class Delivery(Base):
+    __tablename__ = "deliveries"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    guid: Mapped[str] = mapped_column(unique=True)
+    event: Mapped[str]
+    payload: Mapped[bytes | None]
+    """The JSON as it came; dropped once processed, so that deleted text does not linger here."""
+    received_at: Mapped[datetime] = mapped_column(index=True)
+    processed_at: Mapped[datetime | None]
+
+
+class ActionRow(Base):
+    """An `Action` in the ledger."""
+
+    __tablename__ = "actions"
+    __table_args__ = (
+        Index("actions_key", "issue_id", "kind", "occasion", unique=True, postgresql_where=text(BINDING)),
+        Index(
+            "actions_observed_key",
+            "issue_id",
+            "kind",
+            "occasion",
+            unique=True,
+            postgresql_where=text(OBSERVED),
+        ),
+        Index("actions_unfinished_idx", "issue_id", "id", postgresql_where=text(UNFINISHED)),
+        Index(None, "repository_id", "id"),
+        Index(None, "repository_id", "sent_at"),
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    repository_id: Mapped[int] = mapped_column(owned_by("repositories"))
+    issue_id: Mapped[int] = mapped_column(owned_by("issues"), index=True)
+    kind: Mapped[Kind]
+    occasion: Mapped[str]
+    origin: Mapped[Origin]
+    reason: Mapped[str]
+    body: Mapped[str | None]
+    label: Mapped[str | None]
+    label_color: Mapped[str | None]
+    label_description: Mapped[str | None]
+    comment_id: Mapped[int | None]
+    """For a posted comment, the id that GitHub gave it."""
+    post_id: Mapped[int | None]
+    close_reason: Mapped[str | None]
+    duplicate_of_id: Mapped[int | None]
+    assumes: Mapped[dict[str, Any]]
+    previous_id: Mapped[int | None]
+    """The action that must be done first."""
+    delivery: Mapped[str | None]
+
+    state: Mapped[State]
+    note: Mapped[str | None]
+    """Why it failed, waits or was superseded."""
+    attempts: Mapped[int] = mapped_column(server_default="0")
+    created_at: Mapped[datetime]
+    not_before: Mapped[datetime]
+    sent_at: Mapped[datetime | None]
+    finished_at: Mapped[datetime | None]
+
+
+class DecisionKind(StrEnum):
+    TRIAGE = "triage"
+    """Made for a live issue, or because a maintainer asked."""
+    REHEARSAL = "rehearsal"
+    """What one of the latest issues would have got from those before it."""
+    BACKLOG = "backlog"
+    """The same for an older issue that is still open."""
+
+
+class Decision(Base):
+    """The latest triage of an issue, silent ones too."""
+
+    __tablename__ = "decisions"
+    __table_args__ = (Index(None, "repository_id", "kind"),)
+
+    issue_id: Mapped[int] = mapped_column(owned_by("issues"), primary_key=True)
+    repository_id: Mapped[int] = mapped_column(owned_by("repositories"))
+    kind: Mapped[DecisionKind]
+    reason: Mapped[str]
+    """Why it spoke or kept quiet."""
+    comment: Mapped[str | None]
+    labels: Mapped[list[str]] = mapped_column(server_default="{}")
+    """The labels that it applies."""
+    provisional: Mapped[bool] = mapped_column(server_default="false")
+    """Made before the history was in, and to be made again."""
+    basis: Mapped[str | None]
+    """A digest of the reporter's text. The decision is made again when that changes, or this is cleared."""
+    decided_at: Mapped[datetime]
+
+
+class Outcome(StrEnum):
+    CONFIRMED = "confirmed"
+    REJECTED = "rejected"
+    LABEL_REMOVED = "label_removed"
+
+
+class Suggestion(Base):
+    """An earlier issue that a decision considered. One with an outcome outlives later decisions."""
+
+    __tablename__ = "suggestions"
+    __table_args__ = (Index("suggestions_linked_idx", "repository_id", postgresql_where=text("linked")),)
+
+    issue_id: Mapped[int] = mapped_column(owned_by("issues"), primary_key=True)
+    target_id: Mapped[int] = mapped_column(owned_by("issues"), primary_key=True, index=True)
+    repository_id: Mapped[int] = mapped_column(owned_by("repositories"))
+    rank: Mapped[int]
+    confidence: Mapped[float]
+    same_error: Mapped[bool]
+    reason: Mapped[str]
+    """Plain text."""
+    linked: Mapped[bool]
+    """The comment holds it."""
+    outcome: Mapped[Outcome | None]
+    outcome_by: Mapped[str | None]
+    outcome_at: Mapped[datetime | None]
+    thumbs_up: Mapped[int] = mapped_column(server_default="0")
+    thumbs_down: Mapped[int] = mapped_column(server_default="0")
+    created_at: Mapped[datetime]
+
+
+class Hold(Base):
+    """A maintainer's word that an issue is never to go stale."""
+
+    __tablename__ = "holds"
+
+    issue_id: Mapped[int] = mapped_column(owned_by("issues"), primary_key=True)
+    held_by: Mapped[str]
+    created_at: Mapped[datetime]

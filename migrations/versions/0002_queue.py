@@ -1,0 +1,28 @@
+"""The job queue: procrastinate's schema, from its own files, and two additions."""
+
+from importlib.resources import files
+
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+# Files that a later procrastinate adds belong in a later migration.
+LAST_FILE = "03.04.00_50_post_add_retry_failed_job_procedure.sql"
+
+# A job that has started gives up its queueing lock, so that retrying it cannot clash with a waiting twin.
+ADDITIONS = """
+ALTER TABLE procrastinate_jobs ADD COLUMN last_error text;
+CREATE FUNCTION release_queueing_lock() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN NEW.queueing_lock := NULL; RETURN NEW; END $$;
+CREATE TRIGGER release_queueing_lock BEFORE UPDATE OF status ON procrastinate_jobs
+    FOR EACH ROW WHEN (NEW.status = 'doing') EXECUTE FUNCTION release_queueing_lock();
+"""
+
+
+def upgrade() -> None:
+    cursor = op.get_bind().connection.cursor()
+    for file in sorted(files("procrastinate.sql.migrations").iterdir(), key=lambda file: file.name):
+        if file.name.endswith(".sql") and file.name <= LAST_FILE:
+            cursor.execute(file.read_text(encoding="utf-8"))
+    cursor.execute(ADDITIONS)
