@@ -7,13 +7,15 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from app.domain.errors import Failure, UserError
 from app.ops.embedded import locks
-from app.ops.embedded.account import Account
+from app.ops.embedded.account import Account, account_for
 from app.ops.versions import MIN_POSTGRES, dotted, version_of
+from app.settings import Settings
 from app.store.migrate import MIN_PGVECTOR
 
 log = logging.getLogger(__name__)
@@ -64,6 +66,12 @@ def find_binaries(
         "\n  - install Postgres and pgvector, and set SAMECAUSE_POSTGRES_BIN to the folder of pg_ctl"
         "\n  - set DATABASE_URL to a server that has pgvector"
     )
+
+
+def default_binaries(settings: Settings) -> Binaries:
+    """Those that a new cluster would get."""
+    account = account_for(settings.data_dir / "postgres")
+    return find_binaries(account, settings.data_dir, chosen=settings.postgres_bin, last_used=None, major=None)
 
 
 def installed_folders() -> list[Path]:
@@ -130,15 +138,15 @@ def _store(account: Account, data_dir: Path) -> Path:
         cache = Path("/var/cache/samecause")
     else:
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "samecause"
-    try:
+    with suppress(OSError):
         cache.mkdir(mode=0o755, parents=True, exist_ok=True)
         found = cache.stat()
-    except OSError:
-        return data_dir
-    # We run what is in there, so nobody else may be able to put it there.
-    ours_alone = found.st_uid == os.geteuid() and not found.st_mode & 0o022
-    usable = ours_alone and os.access(cache, os.W_OK) and not account.first_closed_folder(cache)
-    return cache if usable else data_dir
+        # We run what is in there, so nobody else may be able to put it there.
+        ours_alone = found.st_uid == os.geteuid() and not found.st_mode & 0o022
+        if ours_alone and os.access(cache, os.W_OK) and not account.first_closed_folder(cache):
+            return cache
+    data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return data_dir
 
 
 def _from_conda(store: Path, major: int) -> Path | None:

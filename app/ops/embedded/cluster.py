@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 
 _NAME = "samecause"  # of the role and of the database
 _LOG = "server.log"
+_RECORD = "postgres.binaries"
 _PATIENCE_SECONDS = 300  # recovery after a crash replays the write-ahead log
 _START_ATTEMPTS = 10
 _OPTIONS = {
@@ -67,19 +68,24 @@ def prepare(data_dir: Path, chosen_binaries: Path | None, *, durable: bool) -> C
     folder = data_dir / "postgres"
     account = account_for(folder)
     _let_in(account, data_dir)
-    version_file, record = folder / "PG_VERSION", data_dir / "postgres.binaries"
+    version_file = folder / "PG_VERSION"
     binaries = find_binaries(
         account,
         data_dir,
         chosen=chosen_binaries,
-        last_used=Path(record.read_text()) if record.exists() else None,
+        last_used=last_binaries(data_dir),
         major=int(version_file.read_text()) if version_file.exists() else None,
     )
     cluster = Cluster(folder, account, binaries, durable)
     if not version_file.exists():
         _create(cluster)
-    record.write_text(str(binaries.folder))
+    (data_dir / _RECORD).write_text(str(binaries.folder))
     return cluster
+
+
+def last_binaries(data_dir: Path) -> Path | None:
+    record = data_dir / _RECORD
+    return Path(record.read_text()) if record.exists() else None
 
 
 def is_silent(cluster: Cluster) -> bool:
