@@ -1,0 +1,135 @@
+"""The access rules, as FastAPI dependencies.
+
+`Public` goes in a route's `dependencies`; the others are parameter types. A request that uses a cookie and is
+not a GET needs the CSRF token, but under `Reader`, whose routes must change nothing.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import Depends, HTTPException, Request
+from fastapi.dependencies.models import Dependant
+from sqlalchemy import BigInteger, any_, literal, select
+from sqlalchemy.dialects.postgresql import ARRAY
+
+from app.runtime import Runtime
+from app.store.repositories import find_repository
+from app.store.tables.mirror import Repository
+from app.web.access.viewers import Viewer, identify, same_secret
+
+__all__ = [
+    "Admin",
+    "CurrentRuntime",
+    "Grant",
+    "Public",
+    "Reader",
+    "SignedIn",
+    "Triager",
+    "Viewer",
+    "check_csrf",
+    "rule_of",
+    "visible_repository_ids",
+]
+
+_FORM_TYPES = ("application/x-www-form-urlencoded", "multipart/form-data")
+
+
+@dataclass(frozen=True)
+class Grant:
+    viewer: Viewer
+    repository: Repository
+    can_triage: bool
+
+
+def visible_repository_ids(runtime: Runtime, viewer: Viewer) -> frozenset[int]:
+    query = select(Repository.id)
+    if not viewer.is_admin:
+        query = query.where(Repository.github_id == any_(literal(list(viewer.readable), ARRAY(BigInteger))))
+    with runtime.db.transaction() as session:
+        return frozenset(session.scalars(query))
+
+
+async def check_csrf(request: Request, wanted: str | None) -> None:
+    if wanted is None or request.method in ("GET", "HEAD"):
+        return
+    given: object = request.headers.get("x-csrf-token")
+    if given is None and request.headers.get("content-type", "").lower().startswith(_FORM_TYPES):
+        given = (await request.form()).get("csrf_token")
+    if not isinstance(given, str) or not same_secret(given, wanted):
+        raise HTTPException(
+            403, "The CSRF token is missing or is from another session. Reload the page and try again."
+        )
+
+
+async def _runtime(request: Request) -> Runtime:
+    runtime: Runtime = request.app.state.runtime
+    return runtime
+
+
+CurrentRuntime = Annotated[Runtime, Depends(_runtime)]
+
+
+def _viewer(request: Request, runtime: CurrentRuntime) -> Viewer:
+    viewer = request.state.viewer = identify(runtime, request)
+    if viewer is None:
+        raise HTTPException(
+            401, "Sign in, or send the admin token as a bearer token.", {"WWW-Authenticate": "Bearer"}
+        )
+    return viewer
+
+
+_Viewer = Annotated[Viewer, Depends(_viewer)]
+
+
+async def public() -> None:
+    """Anyone. The route does its own checking, or has nothing to hide."""
+
+
+async def signed_in(request: Request, viewer: _Viewer) -> Viewer:
+    await check_csrf(request, viewer.csrf_token)
+    return viewer
+
+
+async def admin(request: Request, viewer: _Viewer) -> Viewer:
+    if not viewer.is_admin:
+        raise HTTPException(403, "Only this server's admin may do that.")
+    await check_csrf(request, viewer.csrf_token)
+    return viewer
+
+
+def reader(owner: str, name: str, runtime: CurrentRuntime, viewer: _Viewer) -> Grant:
+    with runtime.db.transaction() as session:
+        repository = find_repository(session, f"{owner}/{name}")
+    # One answer for both, so that nobody learns which private repositories exist.
+    if repository is None or not (viewer.is_admin or repository.github_id in viewer.readable):
+        raise HTTPException(404, "There is no such repository here, or GitHub does not let you see it.")
+    return Grant(viewer, repository, viewer.is_admin or repository.github_id in viewer.triageable)
+
+
+async def triager(request: Request, grant: Annotated[Grant, Depends(reader)]) -> Grant:
+    if not grant.can_triage:
+        raise HTTPException(403, "That takes triage rights or more on this repository.")
+    await check_csrf(request, grant.viewer.csrf_token)
+    return grant
+
+
+Public = Depends(public)
+SignedIn = Annotated[Viewer, Depends(signed_in)]
+Admin = Annotated[Viewer, Depends(admin)]
+Reader = Annotated[Grant, Depends(reader)]
+Triager = Annotated[Grant, Depends(triager)]
+
+
+def rule_of(route: Dependant) -> str | None:
+    """The name of the strictest rule that a route depends on."""
+    calls = list(_calls(route))
+    return next(
+        (rule.__name__ for rule in (admin, triager, reader, signed_in, public) if rule in calls), None
+    )
+
+
+def _calls(dependant: Dependant) -> Iterator[Callable[..., Any] | None]:
+    for dependency in dependant.dependencies:
+        yield dependency.call
+        yield from _calls(dependency)
