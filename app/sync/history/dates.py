@@ -9,12 +9,11 @@ _HINT = "write it like 2024-03-01T09:30:00Z"
 _YEARS = range(1971, 2200)
 _LONGEST = 80
 _EPOCH = re.compile(r"\d{9,10}(\.\d+)?|(?P<milliseconds>\d{12,13})", re.ASCII)
-_YEAR_FIRST = re.compile(r"\d{4}")
-_WHOLE_YEAR = re.compile(r"(?<![\d+])\d{4}(?!\d)|^\d{8}")
-_BRACKETED_ZONE = re.compile(r"\s*(\([^()]*\)|\[[^][]*\])$")
+_YEAR_FIRST = re.compile(r"\d{4}(?:[-/.](?P<month>\d\d?)\b)?", re.ASCII)
+_ZONE_NAME = re.compile(r"\s*(\([^()]*\)|\[[^][]*\]|\s[A-Z]{3,4})$")
 # dateutil reads "GMT+2" as POSIX does, west of Greenwich. People and JavaScript mean east.
 _NAMED_OFFSET = re.compile(r"(?:GMT|UTC)\s*(?=[+-]\d)", re.IGNORECASE)
-_HAS_OFFSET = re.compile(r"(?:[+-]\d\d:?\d\d|Z)$")
+_HAS_OFFSET = re.compile(r":\d\d(?:\.\d+)?\s*(?:[+-]\d\d:?\d\d|Z)$")
 
 
 def parse_moment(text: str) -> datetime:
@@ -49,7 +48,7 @@ def _parse(text: str) -> datetime:
 
 def _parse_loosely(text: str) -> datetime:
     text = _NAMED_OFFSET.sub("", text)
-    if _HAS_OFFSET.search(bare := _BRACKETED_ZONE.sub("", text)):
+    if _HAS_OFFSET.search(bare := _ZONE_NAME.sub("", text)):
         text = bare
 
     def read(default: datetime, *, day_first: bool) -> datetime:
@@ -59,9 +58,12 @@ def _parse_loosely(text: str) -> datetime:
     moment = read(one, day_first=False)
     if moment != read(other, day_first=False):
         raise _Unclear("lacks its year, month or day")
-    if not _WHOLE_YEAR.search(text):
+    if str(moment.year) not in text:
         raise _Unclear("has no four-digit year")
-    if not _YEAR_FIRST.match(text) and moment != read(one, day_first=True):
+    year_first = _YEAR_FIRST.match(text)
+    if year_first and int(year_first["month"] or moment.month) != moment.month:
+        raise ValueError
+    if not year_first and moment != read(one, day_first=True):
         raise _Unclear("could be day first or month first")
     return moment
 

@@ -10,7 +10,7 @@ from typing import Any
 from app.domain.text import storable
 from app.sync.history.dates import parse_moment
 
-_LARGEST = 2**53
+_LARGEST = 2**31
 _WHOLE_NUMBER = re.compile(r"#?(\d{1,16})(\.0+)?", re.ASCII)
 # Go, which `gh` is written in, prints a missing time as the year 1.
 _NO_MOMENT = re.compile(r"\s*(|null|none|nat|0001-01-01T00:00:00Z)\s*", re.IGNORECASE)

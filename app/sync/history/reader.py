@@ -2,7 +2,7 @@
 
 import io
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,16 +15,14 @@ from app.sync.history.scanner import Malformed, scan
 STANDARD_INPUT = Path("-")
 
 
-def read_history(path: Path, on_progress: Callable[[int], None] | None = None) -> Iterator[Thread]:
-    """Each issue once, in the file's order. `on_progress` learns how many of its bytes are read."""
+def read_history(path: Path) -> Iterator[Thread]:
+    """Each issue once, in the file's order."""
     name = "standard input" if path == STANDARD_INPUT else str(path)
     found = False
     try:
         with _open(path) as stream:
             for thread in _threads(stream):
                 found = True
-                if on_progress and stream.seekable():
-                    on_progress(stream.tell())
                 yield thread
     except OSError as error:
         raise UserError(f"Cannot read {name}: {error.strerror}.") from None

@@ -11,6 +11,7 @@ from app.sync.history.fields import BadField, Fields
 
 # GraphQL, and so `gh`, gives a comment's author with neither a type nor the "[bot]" ending.
 _COMMON_BOTS = frozenset({"github-actions", "dependabot", "stale", "renovate", "mergify", "codecov"})
+_LONGEST_NAME = 255
 _PULL_REQUEST_URL = re.compile(r"/pull/\d+$")
 # What search results and GraphQL answers put around a page of issues.
 _ENVELOPES = ("data", "repository", "search")
@@ -126,6 +127,8 @@ def _names(record: Fields, field: str, key: str) -> tuple[str, ...] | None:
         return None
     for item in items:
         item.required(key)
+        if len(item.text(key)) > _LONGEST_NAME:
+            raise item.bad(key, f"longer than {_LONGEST_NAME} characters")
     return tuple(dict.fromkeys(name for item in items if (name := item.text(key).strip())))
 
 

@@ -62,7 +62,7 @@ class _Text:
         self._window, self._position = "", 0
         self._json = json.JSONDecoder()
         self._bytes = gzip.GzipFile(fileobj=stream) if stream.peek(2).startswith(b"\x1f\x8b") else stream
-        head = self._read(8)
+        head = self._read(_CHUNK)
         for magic, kind in _OTHER_FORMATS.items():
             if head.startswith(magic):
                 raise Malformed(1, f"the file is {kind}. A history file is JSON, plain or gzipped")

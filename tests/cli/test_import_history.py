@@ -1,0 +1,58 @@
+import json
+
+import pytest
+from sqlalchemy import text
+
+from tests.processes import environment, run
+
+ISSUES = [
+    {
+        "number": 1,
+        "title": "Link fails",
+        "body": "/usr/bin/ld: cannot find -lcurand",
+        "created_at": "2024-03-01T09:30:00Z",
+        "user": {"login": "reporter"},
+        "comments": [
+            {
+                "body": "Which CUDA version do you have?",
+                "created_at": "2024-03-02T09:30:00Z",
+                "user": {"login": "maintainer"},
+                "author_association": "MEMBER",
+            }
+        ],
+    },
+    {"number": 2, "title": "Dark theme", "created_at": "2024-03-03T09:30:00Z", "comments": 4},
+]
+
+
+@pytest.fixture
+def load(db, tmp_path):
+    def load(issues, repo="acme/widgets"):
+        path = tmp_path / "issues.jsonl"
+        path.write_text("\n".join(map(json.dumps, issues)), encoding="utf-16")
+        return run(environment(tmp_path, DATABASE_URL=db.url), "import", path, "--repo", repo)
+
+    return load
+
+
+def column(db, query):
+    with db.transaction() as session:
+        return session.scalars(text(query)).all()
+
+
+def test_it_stores_indexes_and_finds_whose_turn_it_is_and_may_be_repeated(db, load):
+    first, again = load(ISSUES), load(ISSUES, "ACME/widgets")
+    assert first.stdout == "Imported 2 issues (2 new) and 1 comment into acme/widgets.\n", first.stderr
+    assert "counts 4 comments that it does not hold" in first.stderr
+    assert again.stdout == "Imported 2 issues (0 new) and 1 comment into acme/widgets.\n"
+    assert column(db, "SELECT count(*) FROM comments") == [1]
+    assert column(db, "SELECT cause_text ~ 'lcurand' FROM analyses ORDER BY issue_id") == [True, None]
+    assert column(db, "SELECT whose FROM turns ORDER BY issue_id") == ["reporter", "maintainers"]
+    assert column(db, "SELECT live_at FROM issues") == [None, None]
+
+
+def test_a_bad_record_is_named_and_nothing_is_imported(db, load):
+    refused = load([*ISSUES, {"number": 3, "title": "No date"}])
+    assert refused.returncode == 2
+    assert refused.stderr.endswith("issues.jsonl, line 3: created_at: missing (issue #3)\n")
+    assert column(db, "SELECT id FROM repositories") == []
