@@ -1,0 +1,35 @@
+"""What orchestrators and Prometheus ask. The probes say only yes or no, so they need no token."""
+
+from fastapi import APIRouter, Response
+from fastapi.responses import JSONResponse
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+from sqlalchemy import select
+from sqlalchemy.exc import SQLAlchemyError
+
+from app.ops.metrics import render_metrics
+from app.store.tables.ledger import Delivery
+from app.web.access.rules import Admin, CurrentRuntime, Public
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.api_route("/healthz", methods=["GET", "HEAD"], dependencies=[Public])
+async def liveness() -> Response:
+    """Takes no thread and no connection: restarting us would not cure a slow or absent Postgres."""
+    return JSONResponse({"status": "ok"})
+
+
+@router.api_route("/readyz", methods=["GET", "HEAD"], dependencies=[Public])
+def readiness(runtime: CurrentRuntime) -> Response:
+    """Whether a webhook could be stored now."""
+    try:
+        with runtime.db.transaction() as session:
+            session.execute(select(Delivery.id).limit(1))
+    except SQLAlchemyError:
+        return JSONResponse({"status": "unavailable", "reason": "Postgres does not answer"}, 503)
+    return JSONResponse({"status": "ready"})
+
+
+@router.get("/metrics")
+def metrics(runtime: CurrentRuntime, viewer: Admin) -> Response:
+    return Response(render_metrics(runtime), media_type=CONTENT_TYPE_PLAIN_0_0_4)
