@@ -1,0 +1,39 @@
+"""What the causes of two reports say about a link, whatever the ranker thinks."""
+
+from collections.abc import Sequence
+
+from app.matching.bags import Field, part, terms_of
+from app.matching.features import Chain
+from app.matching.pool import Candidate
+from app.matching.query import Query
+from app.matching.terms import term_id
+from signatures import Role
+
+SPREAD = 5
+
+
+def same_error_member(query: Query, chain: Chain) -> Candidate | None:
+    """The member with the query's distinctive cause: the root, if it has it."""
+    cause = query.analysis.cause
+    if cause is None or not cause.distinctive:
+        return None
+    members = (chain.root, *chain.members)
+    return next((m for m in members if m.distinctive and m.fingerprint == cause.fingerprint), None)
+
+
+def is_catch_all(reports: Sequence[Candidate]) -> bool:
+    """Whether an error is spread over unrelated issues, given one report of it from each chain."""
+    if len(reports) < SPREAD:
+        return False
+    titles = [set(terms_of(part(report.bag, Field.TITLE)).tolist()) for report in reports]
+    overlaps = [len(a & b) / max(len(a | b), 1) for k, a in enumerate(titles) for b in titles[:k]]
+    return sum(overlaps) / len(overlaps) < 0.1
+
+
+def has_other_cause(query: Query, chain: Chain) -> bool:
+    """Whether both have a distinctive cause, and no report in the chain holds one of the query's."""
+    cause = query.analysis.cause
+    if cause is None or not cause.distinctive or not chain.members[0].distinctive:
+        return False
+    ours = {term_id(e.fingerprint) for e in query.analysis.errors if e.role is Role.CAUSE and e.distinctive}
+    return all(ours.isdisjoint(terms_of(part(m.bag, Field.ERRORS)).tolist()) for m in chain.members)

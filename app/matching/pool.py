@@ -1,0 +1,252 @@
+"""Gather from Postgres the hundred or so earlier issues that are worth ranking.
+
+The scans are exact: an approximate index loses most of its rows to the filter on the repository.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import Row, text
+from sqlalchemy.orm import Session
+
+from app.matching.bags import Bag, Field, part, read_bag, terms_of, weights_of
+from app.matching.counts import int_array
+from app.matching.query import AFTER_EVERY_NUMBER, Query
+from app.matching.vectors import Dense, dense_literal, read_dense, sparse_literal
+from app.matching.writing import error_vector
+
+_DEPTH = 300
+_QUERY_TERMS = 80
+_RECENT = timedelta(days=14)
+SAME_ERROR_LIMIT = 24
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    issue_id: int
+    number: int
+    root: int
+    """The number at the end of its chain of duplicates; its own if it is not one."""
+    author: str | None
+    created_at: datetime
+    closed_at: datetime | None
+    is_open: bool
+    fingerprint: str | None
+    distinctive: bool
+    bag: Bag
+    comments_bag: Bag
+    text_vector: Dense | None
+    title_vector: Dense | None
+    comments: int
+    people: int
+    last_comment_at: datetime | None
+    mentions: tuple[int, ...]
+    mentioned: int
+    last_mentioned_at: datetime | None
+    duplicates: int
+
+
+@dataclass(frozen=True)
+class Pool:
+    query: Query
+    now: datetime
+    candidates: list[Candidate]
+    """Oldest first. The root of each is among them."""
+    earlier_by_author: int
+
+
+_EARLIER = "(i.created_at, i.number) < (:opened_at, :number)"
+_SCAN = f"""
+    SELECT i.id, i.state = 'open' AS is_open, i.created_at, (
+        SELECT count(*) FROM mentions m
+        WHERE m.repository_id = :repository AND m.number = i.number AND m.issue_id <> :self) AS mentioned
+    FROM (
+        SELECT issue_id, {{distance}} AS distance FROM {{table}}
+        WHERE repository_id = :repository AND created_at <= :opened_at {{condition}}
+        ORDER BY distance, issue_id LIMIT {{depth}}
+    ) hit, LATERAL (SELECT id, number, state, created_at FROM issues WHERE id = hit.issue_id OFFSET 0) i
+    WHERE {_EARLIER} AND distance < 0 ORDER BY distance, issue_id
+"""
+_BY_TERMS = text(
+    _SCAN.format(
+        table="term_vectors", distance="terms <#> CAST(:terms AS sparsevec)", condition="", depth=_DEPTH
+    )
+)
+_BY_ERRORS = text(
+    _SCAN.format(
+        table="term_vectors",
+        distance="errors <#> CAST(:errors AS sparsevec)",
+        condition="AND errors IS NOT NULL",
+        depth=16,
+    )
+)
+_BY_MEANING = text(
+    _SCAN.format(
+        table="embeddings",
+        distance="(text <#> CAST(:text AS halfvec)) + 0.6 * (title <#> CAST(:title AS halfvec))",
+        condition="",
+        depth=_DEPTH,
+    )
+)
+# The first reports of an error are the likely originals, and the last show how it stands now.
+_SAME_CAUSE = f"""
+    WITH same AS (
+        SELECT i.id, i.created_at, i.number FROM analyses a JOIN issues i ON i.id = a.issue_id
+        WHERE a.repository_id = :repository AND a.fingerprint = :fingerprint AND {_EARLIER}
+    )
+    (SELECT id FROM same ORDER BY created_at, number LIMIT {SAME_ERROR_LIMIT // 3})
+    UNION (SELECT id FROM same ORDER BY created_at DESC, number DESC LIMIT {SAME_ERROR_LIMIT * 2 // 3})
+"""
+_BY_RELATION = text(f"""{_SAME_CAUSE}
+    UNION (
+        SELECT issue_id FROM documents WHERE repository_id = :repository AND author = :author
+        AND created_at <= :opened_at ORDER BY created_at DESC, issue_id DESC LIMIT 4)
+    UNION SELECT id FROM issues WHERE repository_id = :repository AND number = ANY(
+        CAST(:mentions AS bigint[]) || ARRAY(
+            SELECT number FROM mentions WHERE issue_id = ANY(CAST(:best AS bigint[]))
+            GROUP BY number ORDER BY count(*) DESC, min(array_position(CAST(:best AS bigint[]), issue_id)), 1
+            LIMIT 30))
+""")
+_CHAINS = text(f"""
+    WITH RECURSIVE found AS (
+        SELECT id FROM issues i WHERE id = ANY(CAST(:ids AS bigint[])) AND {_EARLIER}
+        UNION
+        SELECT (
+            SELECT i.id FROM duplicate_links l JOIN issues i
+            ON i.repository_id = l.repository_id AND i.number = l.original_number
+            WHERE l.issue_id = found.id AND {_EARLIER})
+        FROM found WHERE id IS NOT NULL
+    )
+    SELECT id FROM found WHERE id IS NOT NULL
+""")
+_DETAILS = text("""
+    SELECT i.id, i.number, i.author, i.created_at, i.closed_at, i.state, a.fingerprint, a.distinctive, d.bag,
+           t.bag AS comments_bag, t.comments, t.people, t.last_comment_at,
+           halfvec_send(e.text) AS text_vector, halfvec_send(e.title) AS title_vector,
+           (SELECT original_number FROM duplicate_links WHERE issue_id = i.id) AS original,
+           (SELECT array_agg(number ORDER BY number) FROM mentions WHERE issue_id = i.id) AS mentions,
+           m.mentioned, m.last_mentioned_at,
+           (SELECT count(*) FROM duplicate_links
+            WHERE repository_id = i.repository_id AND original_number = i.number AND issue_id <> :self
+           ) AS duplicates
+    FROM unnest(CAST(:ids AS bigint[])) AS wanted (id),
+    LATERAL (SELECT * FROM issues WHERE id = wanted.id OFFSET 0) i
+    CROSS JOIN LATERAL (SELECT bag FROM documents WHERE issue_id = i.id OFFSET 0) d
+    CROSS JOIN LATERAL (SELECT fingerprint, distinctive FROM analyses WHERE issue_id = i.id OFFSET 0) a
+    LEFT JOIN LATERAL (SELECT * FROM discussions WHERE issue_id = i.id OFFSET 0) t ON true
+    LEFT JOIN LATERAL (SELECT text, title FROM embeddings WHERE issue_id = i.id OFFSET 0) e ON true
+    CROSS JOIN LATERAL (
+        SELECT count(*) AS mentioned, max(created_at) AS last_mentioned_at FROM mentions
+        WHERE repository_id = i.repository_id AND number = i.number AND issue_id <> :self) m
+""")
+_BY_AUTHOR = text("""
+    SELECT count(*) FROM (
+        SELECT FROM documents WHERE repository_id = :repository AND author = :author
+        AND created_at < :opened_at LIMIT 50) AS earlier
+""")
+
+
+def gather(session: Session, query: Query, now: datetime) -> Pool:
+    values, searched = _values(query), part(query.bag, Field.TEXT)
+    # A term that no other issue has would only use up a place.
+    shared = query.idf < math.log((query.index_size + 1) / 2)
+    terms = sparse_literal(terms_of(searched), weights_of(searched) * query.idf * shared, _QUERY_TERMS)
+    scans = [session.execute(_BY_TERMS, values | {"terms": terms}).all()]
+    if query.text_vector is not None and query.title_vector is not None:
+        vectors = {"text": dense_literal(query.text_vector), "title": dense_literal(query.title_vector)}
+        scans.append(session.execute(_BY_MEANING, values | vectors).all())
+    fused = _fuse(scans)
+    ids = _shortlist(scans, fused, query.opened_at)
+    if errors := error_vector(query.bag):
+        ids.update(hit.id for hit in session.execute(_BY_ERRORS, values | {"errors": errors}))
+    ids.update(session.scalars(_BY_RELATION, values | {"best": int_array([hit.id for hit in fused[:20]])}))
+    return Pool(query, now, _load(session, query, ids), session.execute(_BY_AUTHOR, values).scalar_one())
+
+
+def gather_same_error(session: Session, query: Query, repository_id: int, now: datetime) -> Pool:
+    """The reports of the query's distinctive cause in another repository."""
+    moved = replace(query, repository_id=repository_id, number=AFTER_EVERY_NUMBER, mentions=())
+    cause = query.analysis.cause
+    ids = session.scalars(text(_SAME_CAUSE), _values(moved)).all() if cause and cause.distinctive else []
+    return Pool(moved, now, _load(session, moved, ids) if ids else [], 0)
+
+
+def _values(query: Query) -> dict[str, Any]:
+    return {
+        "repository": query.repository_id,
+        "self": query.issue_id or 0,
+        "opened_at": query.opened_at,
+        "number": query.number,
+        "author": query.author,
+        "fingerprint": query.analysis.cause and query.analysis.cause.fingerprint,
+        "mentions": int_array(query.mentions),
+    }
+
+
+def _load(session: Session, query: Query, ids: Collection[int]) -> list[Candidate]:
+    values = _values(query)
+    with_roots = session.scalars(_CHAINS, values | {"ids": int_array(ids)}).all()
+    rows = session.execute(_DETAILS, values | {"ids": int_array(with_roots)}).all()
+    originals = {row.number: row.original for row in rows}
+    candidates = [_candidate(row, _root_of(row.number, originals)) for row in rows]
+    return sorted(candidates, key=lambda candidate: (candidate.created_at, candidate.number))
+
+
+def _root_of(number: int, originals: dict[int, int | None]) -> int:
+    """Follow duplicate links as far as `originals` has the issues. A cycle's root is its lowest number."""
+    chain = [number]
+    while (original := originals[chain[-1]]) is not None and original in originals:
+        if original in chain:
+            return min(chain[chain.index(original) :])
+        chain.append(original)
+    return chain[-1]
+
+
+def _fuse(scans: Iterable[Sequence[Row[Any]]]) -> list[Row[Any]]:
+    """Merge rankings by their reciprocal ranks."""
+    scores: dict[Row[Any], float] = defaultdict(float)
+    for scan in scans:
+        for rank, hit in enumerate(scan):
+            scores[hit] += 1 / (30 + rank)
+    return sorted(scores, key=lambda hit: -scores[hit])
+
+
+def _shortlist(scans: Iterable[Sequence[Row[Any]]], fused: Sequence[Row[Any]], opened: datetime) -> set[int]:
+    """Open, recent and much-cited issues draw most duplicates, so each kind has places of its own."""
+    hits = [
+        *(hit for scan in scans for hit in scan[:25]),
+        *fused[:50],
+        *[hit for hit in fused if hit.is_open][:50],
+        *[hit for hit in fused if opened - hit.created_at < _RECENT][:10],
+        *[hit for hit in fused if hit.mentioned >= 3][:20],
+    ]
+    return {hit.id for hit in hits}
+
+
+def _candidate(row: Row[Any], root: int) -> Candidate:
+    return Candidate(
+        issue_id=row.id,
+        number=row.number,
+        root=root,
+        author=row.author,
+        created_at=row.created_at,
+        closed_at=row.closed_at,
+        is_open=row.state == "open",
+        fingerprint=row.fingerprint,
+        distinctive=row.distinctive,
+        bag=read_bag(row.bag),
+        comments_bag=read_bag(row.comments_bag or b""),
+        text_vector=row.text_vector and read_dense(row.text_vector),
+        title_vector=row.title_vector and read_dense(row.title_vector),
+        comments=row.comments or 0,
+        people=row.people or 0,
+        last_comment_at=row.last_comment_at,
+        mentions=tuple(row.mentions or ()),
+        mentioned=row.mentioned,
+        last_mentioned_at=row.last_mentioned_at,
+        duplicates=row.duplicates,
+    )

@@ -1,0 +1,122 @@
+"""A report as search needs it, from a stored issue or from pasted text."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+from sqlalchemy import text
+from sqlalchemy.orm import Session
+
+from app.matching.bags import Bag, Field, part, read_bag, report_bag, terms_of
+from app.matching.cleaning import is_template, own_lines, read_lines, text_to_embed
+from app.matching.counts import Counted, index_size, read_counts
+from app.matching.embedder import Embedder
+from app.matching.mentions import mentioned_numbers
+from app.matching.vectors import Dense, Floats, read_dense
+from app.store.database import Database
+from signatures import Analysis
+
+AFTER_EVERY_NUMBER = 2**62
+
+
+@dataclass(frozen=True)
+class Query:
+    repository_id: int
+    issue_id: int | None
+    opened_at: datetime
+    number: int
+    """With `opened_at`, its place in the history: only issues before it are candidates."""
+    author: str | None
+    title: str
+    body: str
+    analysis: Analysis
+    bag: Bag
+    text_vector: Dense | None
+    title_vector: Dense | None
+    mentions: tuple[int, ...]
+    index_size: int
+    idf: Floats
+    """For each term of the bag's `TEXT`. Stored weights hold none, so nothing goes out of date."""
+
+
+def stored_query(session: Session, issue_id: int) -> Query | None:
+    """None if the issue is not indexed."""
+    row = session.execute(
+        text("""
+            SELECT i.repository_id, i.created_at, i.number, i.author, i.title, i.body, a.detail, d.bag,
+                   halfvec_send(e.text) AS text_vector, halfvec_send(e.title) AS title_vector,
+                   ARRAY(SELECT number FROM mentions WHERE issue_id = i.id AND in_body ORDER BY 1) AS mentions
+            FROM issues i JOIN documents d ON d.issue_id = i.id JOIN analyses a ON a.issue_id = i.id
+            LEFT JOIN embeddings e ON e.issue_id = i.id WHERE i.id = :id
+        """),
+        {"id": issue_id},
+    ).one_or_none()
+    if row is None:
+        return None
+    bag, size = read_bag(row.bag), index_size(session, row.repository_id)
+    return Query(
+        repository_id=row.repository_id,
+        issue_id=issue_id,
+        opened_at=row.created_at,
+        number=row.number,
+        author=row.author,
+        title=row.title,
+        body=row.body,
+        analysis=Analysis.from_dict(row.detail),
+        bag=bag,
+        text_vector=row.text_vector and read_dense(row.text_vector),
+        title_vector=row.title_vector and read_dense(row.title_vector),
+        mentions=tuple(row.mentions),
+        index_size=size,
+        idf=_idf(_term_counts(session, row.repository_id, bag), size),
+    )
+
+
+def pasted_query(
+    db: Database,
+    embedder: Embedder | None,
+    repository_id: int,
+    title: str,
+    body: str,
+    analysis: Analysis,
+    now: datetime,
+) -> Query:
+    """The query that this text would be if it were opened now. Nothing is stored."""
+    lines = read_lines(body)
+    keys = [line.key for line in lines]
+    with db.transaction() as session:
+        size = index_size(session, repository_id)
+        seen = read_counts(session, Counted.LINES, repository_id, keys)
+        own = own_lines(lines, {key for key, n in zip(keys, seen, strict=True) if is_template(n, size)})
+        bag = report_bag(title, own, analysis)
+        counts = _term_counts(session, repository_id, bag)
+        name = session.scalar(
+            text("SELECT full_name FROM repositories WHERE id = :id"), {"id": repository_id}
+        )
+    model = embedder if embedder is not None and embedder.ready else None
+    return Query(
+        repository_id=repository_id,
+        issue_id=None,
+        opened_at=now,
+        number=AFTER_EVERY_NUMBER,
+        author=None,
+        title=title,
+        body=body,
+        analysis=analysis,
+        bag=bag,
+        text_vector=model.embed(text_to_embed(title, own)) if model else None,
+        title_vector=model.embed(text_to_embed(title, ())) if model else None,
+        mentions=tuple(mentioned_numbers(f"{title}\n{body}", name or "")),
+        index_size=size + 1,
+        idf=_idf(counts + 1, size + 1),
+    )
+
+
+def _term_counts(session: Session, repository_id: int, bag: Bag) -> Floats:
+    terms = terms_of(part(bag, Field.TEXT)).tolist()
+    return np.array(read_counts(session, Counted.TERMS, repository_id, terms), dtype=np.float64)
+
+
+def _idf(counts: Floats, size: int) -> Floats:
+    weights: Floats = np.log((size + 1) / (np.minimum(counts, size) + 0.5))
+    return weights

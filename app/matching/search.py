@@ -1,0 +1,131 @@
+"""The earlier issues that match a report, best first. Live triage, previews and replay all call this."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from sqlalchemy.orm import Session
+
+import signatures
+from app.domain.errors import UserError
+from app.domain.text import storable
+from app.matching import ranker
+from app.matching.causes import has_other_cause, is_catch_all, same_error_member
+from app.matching.embedder import Embedder
+from app.matching.features import Table, tabulate
+from app.matching.pool import gather, gather_same_error
+from app.matching.query import Query, pasted_query, stored_query
+from app.matching.reasons import Explainer, Reason, ReasonKind
+from app.matching.vectors import Floats
+from app.store.database import Database
+from signatures import Analysis
+
+__all__ = ["Match", "Reason", "ReasonKind", "match_issue", "match_text", "rank"]
+
+MAX_MATCHES = 10
+# Same errors take the confidences from here up, and similar issues stay below.
+SAME_ERROR = 0.95
+_STRONG = 0.9
+_OTHER_CAUSE_DISCOUNT = 0.5
+_FROM_ELSEWHERE = 2
+
+
+@dataclass(frozen=True)
+class Match:
+    """The root of a chain of duplicates."""
+
+    issue_id: int
+    repository_id: int
+    number: int
+    confidence: float
+    same_error: bool
+    strong: bool
+    """It merits the duplicate label."""
+    reason: Reason
+    via: int | None = None
+    """The number of the duplicate that matched, which `reason` is then about."""
+    other_cause: bool = False
+    """It reports another distinctive error, so it is never linked."""
+
+
+def match_issue(session: Session, issue_id: int, now: datetime, also: Sequence[int] = ()) -> list[Match]:
+    """Nothing matches an issue that is not indexed. `also` are repositories to search for the same error."""
+    query = stored_query(session, issue_id)
+    return _match(session, query, now, also) if query else []
+
+
+def match_text(
+    db: Database,
+    embedder: Embedder | None,
+    repository_id: int,
+    title: str,
+    body: str,
+    now: datetime,
+    also: Sequence[int] = (),
+) -> tuple[Analysis, list[Match]]:
+    """What `match_issue` would give if this were opened now."""
+    title, body = storable(title), storable(body)
+    try:
+        analysis = signatures.analyze(body, title=title)
+    except signatures.TextTooLarge as error:
+        raise UserError(str(error)) from None
+    query = pasted_query(db, embedder, repository_id, title, body, analysis, now)
+    with db.transaction() as session:
+        return analysis, _match(session, query, now, also)
+
+
+def rank(query: Query, table: Table, confidences: Floats) -> list[Match]:
+    """Apply what the causes say to the ranker's confidence in each row of the table."""
+    same = [same_error_member(query, chain) for chain in table.chains]
+    if is_catch_all([member for member in same if member]):
+        same = [None] * len(same)
+    other = [has_other_cause(query, chain) for chain in table.chains]
+    final = [
+        SAME_ERROR + (1 - SAME_ERROR) * p
+        if member
+        else SAME_ERROR * p * (_OTHER_CAUSE_DISCOUNT if differs else 1)
+        for p, member, differs in zip(confidences.tolist(), same, other, strict=True)
+    ]
+    explainer, matches = Explainer(query), []
+    for row in sorted(range(len(final)), key=lambda row: -final[row])[:MAX_MATCHES]:
+        root, closest = table.chains[row].root, same[row] or table.chains[row].members[0]
+        matches.append(
+            Match(
+                issue_id=root.issue_id,
+                repository_id=query.repository_id,
+                number=root.number,
+                confidence=final[row],
+                same_error=same[row] is not None,
+                strong=final[row] >= _STRONG,
+                reason=_same_error(query) if same[row] else explainer.explain(closest),
+                via=None if closest is root else closest.number,
+                other_cause=other[row],
+            )
+        )
+    return matches
+
+
+def _match(session: Session, query: Query, now: datetime, also: Sequence[int]) -> list[Match]:
+    pool, matches = gather(session, query, now), []
+    if pool.candidates:
+        table = tabulate(pool)
+        matches = rank(query, table, ranker.confidences(table))
+    for repository_id in dict.fromkeys(also):
+        if repository_id != query.repository_id:
+            matches += _match_elsewhere(session, query, repository_id, now)
+    return sorted(matches, key=lambda match: -match.confidence)[:MAX_MATCHES]
+
+
+def _match_elsewhere(session: Session, query: Query, repository_id: int, now: datetime) -> list[Match]:
+    """These follow the repository's own same errors. An issue there is no duplicate of one here."""
+    pool = gather_same_error(session, query, repository_id, now)
+    if not pool.candidates:
+        return []
+    table = tabulate(pool)
+    found = [match for match in rank(pool.query, table, ranker.confidences(table)) if match.same_error]
+    return [replace(match, confidence=SAME_ERROR, strong=False) for match in found[:_FROM_ELSEWHERE]]
+
+
+def _same_error(query: Query) -> Reason:
+    cause = query.analysis.cause
+    return Reason(ReasonKind.SAME_ERROR, (cause.text,) if cause else ())
