@@ -1,13 +1,21 @@
-"""The pipeline: repair the text, parse it, give each error a role and a fingerprint."""
+"""The pipeline: repair each text, parse it, then give each error a role and a fingerprint."""
 
-import hashlib
-import re
 from collections.abc import Iterable
 
+from signatures.environment import read_environment
+from signatures.finding import Verdict
+from signatures.formats import find_errors
+from signatures.known import match_known, packs_digest
 from signatures.model import Analysis, Error, Role
+from signatures.repair import as_text, repair
+from signatures.roles import Candidate, Source, judge, rank
+from signatures.secrets import mask_secrets
 
+# Raise this with any change that can alter an analysis, so that stored ones are made again.
+ALGORITHM = 1
 MAX_TEXT = 2 * 1024 * 1024
-_ERROR = re.compile(r"(?:\b[\w.]{0,80}(?:Error|Exception)|\berror(?:\[\w+\])?|\bfatal *|\bpanic): .{3,500}")
+LONGEST_ERROR = 600
+MOST_ERRORS = 20
 
 
 class TextTooLarge(ValueError):
@@ -15,18 +23,41 @@ class TextTooLarge(ValueError):
 
 
 def version() -> str:
-    return "0"
+    """Two analyses are comparable only if they were made under the same version."""
+    return f"{ALGORITHM}.{packs_digest()}"
 
 
 def analyze(
     body: str, *, title: str = "", extras: Iterable[str] = (), packs: Iterable[str] | None = None
 ) -> Analysis:
-    if len(body) > MAX_TEXT:
-        raise TextTooLarge("The text is longer than the limit of 2 MB.")
-    found = _ERROR.search("\n".join([body, *extras, title]))
-    if not found:
-        return Analysis()
-    text = found[0].strip()
-    digest = hashlib.sha256(re.sub(r"\S*/|\d+|\s+", "", text).encode(errors="replace")).hexdigest()[:16]
-    cause = Error(text, Role.CAUSE, "It is the first error.", digest, len(text) > 40)
-    return Analysis(cause, (cause,))
+    """Find the errors in a report, and the cause among them.
+
+    `extras` are the reporter's later comments and attached logs. `packs` names the packs of known failures to
+    use, and is all of them by default. Each text may have up to `MAX_TEXT` characters.
+    """
+    texts = [(Source.BODY, body), *((Source.EXTRA, extra) for extra in extras), (Source.TITLE, title)]
+    for _, text in texts:
+        if len(text) > MAX_TEXT:
+            raise TextTooLarge(f"the text has {len(text):,} characters; the limit is 2 MB ({MAX_TEXT:,})")
+    candidates: list[Candidate] = []
+    repaired = []
+    for number, (source, text) in enumerate(texts):
+        log = repair(text)
+        candidates += judge(find_errors(log), log, source, number)
+        repaired.append(as_text(log))
+    errors = tuple(_error(candidate, verdict) for candidate, verdict in rank(candidates)[:MOST_ERRORS])
+    cause = errors[0] if errors and errors[0].role is not Role.NOISE else None
+    whole = "\n\n".join(repaired)
+    return Analysis(cause, errors, match_known(errors, whole, packs), read_environment(whole))
+
+
+def _error(candidate: Candidate, verdict: Verdict) -> Error:
+    # Masking comes first: a secret that was cut in half would no longer look like one.
+    text = " ".join(mask_secrets(candidate.finding.text[: 3 * LONGEST_ERROR]).split())
+    if len(text) > LONGEST_ERROR:
+        text = text[: LONGEST_ERROR - 1] + "…"
+    identity = candidate.identity
+    distinctive = identity.distinctive and verdict.role is Role.CAUSE
+    return Error(
+        text, verdict.role, verdict.reason, identity.fingerprint, distinctive, candidate.finding.frames
+    )

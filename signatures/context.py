@@ -1,0 +1,86 @@
+"""Tell whether an error on a line is tool output, a quotation in a sentence, or source code."""
+
+import re
+from dataclasses import dataclass
+
+from signatures.finding import Evidence, Verdict
+from signatures.log import Log, unwrap
+from signatures.model import Role
+
+_DECORATION = re.compile(r"(?:[\s*_#•·>\"'`“‘(\[❌✖✗×⨯🚨⚠️-]|\d{1,2}[.)] )*+")
+_CODE = re.compile(
+    r"[+-]?\s*+(?:\d+\s*+[|│]|-*>? ?\d+ {2,}|>>>|\S{1,200}\.rs:\d+ (?![-\d])|(?:raise|throw|except|catch|class|def|fn|let|const|var"
+    r"|return|assert\w*|import|elif|pub|impl|case|echo|printf|match|lambda|@\w+)\b[ (*!]|\} ?catch|(?:if|with|for) [^:]{1,100}:)"
+)
+_IN_STRING = re.compile(r"""(?:[\w!]\(\s?|[=,+] ?|<< ?)[frb]?["'`][^"'`]{0,80}$""")
+_CALL_OR_ASSIGNMENT = re.compile(r"[\w.!:]{2,60}\(|\w ?[+:]?= ?[frb]?[\"'`]|<<")
+_WARNING = re.compile(
+    r"\bWARN(?:ING)?\b|\b[Ww]arning ?[:\]]|[a-z]Warning\b|\bDEBUG\b|\bTRACE\b|(?:^|\[)W\d{3,4} |: W "
+)
+_CLOSERS = {"`": "`", '"': '"', "“": "”", "「": "」", "'": "'", "(": ")"}
+_OTHER_SCRIPT = re.compile(r"\s*[，。、\u4e00-\u9fff\u3040-\u30ff]")
+_LATIN_WORDS = re.compile(r"[a-z]{2} [a-z'\"]")
+
+WARNED = Verdict(Role.NOISE, "It was logged as a warning or for debugging, and the program went on.")
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """An error's own words, and the index of the line after them."""
+
+    text: str
+    evidence: Evidence
+    end: int
+    verdict: Verdict | None = None
+
+
+def read_passage(log: Log, index: int, start: int) -> Passage | None:
+    """Read the error that begins at column `start`, or return None if that is source code."""
+    line = log[index]
+    lead, text = line.text[:start], line.text[start:]
+    if lead and _is_code(lead):
+        return None
+    verdict = WARNED if is_warning(line.prefix + lead) else None
+    evidence = Evidence.REPORTED if _DECORATION.fullmatch(lead) else Evidence.QUOTED
+    if (end := _closing(lead, text)) is not None:
+        if text[end + 1 :].strip(" .*_"):
+            evidence = Evidence.QUOTED
+        return Passage(text[:end].strip(), evidence, index + 1, verdict)
+    if (prose := _OTHER_SCRIPT.search(text)) and len(_LATIN_WORDS.findall(text, 0, prose.start())) > 1:
+        return Passage(text[: prose.start()], evidence, index + 1, verdict)
+    text, after = unwrap(log, index, text)
+    return Passage(text, evidence, after, verdict)
+
+
+def is_warning(lead: str) -> bool:
+    return bool(_WARNING.search(lead))
+
+
+def _is_code(lead: str) -> bool:
+    if "//" in lead[-6:] or "# " in lead[-10:]:
+        return False  # People note the error that a line gives in a comment beside it.
+    return bool(
+        _CODE.match(lead) or (_IN_STRING.search(lead[-100:]) and _CALL_OR_ASSIGNMENT.search(lead[-160:]))
+    )
+
+
+def _closing(lead: str, text: str) -> int | None:
+    """Find where the quotation that is open at the end of `lead` closes in `text`."""
+    opener = lead.rstrip()[-1:]
+    if opener not in _CLOSERS or (opener in "`\"'" and lead.count(opener) % 2 == 0 and lead[-1] == " "):
+        opener = next((mark for mark in '`"' if lead.count(mark) % 2), "")
+    if not opener:
+        return None
+    closer, depth, last = _CLOSERS[opener], 0, None
+    for position, character in enumerate(text):
+        if character == opener and (opener != closer or _opens(text, position)):
+            depth += 1
+        elif character == closer and not (closer == "'" and text[position + 1 : position + 2].isalpha()):
+            if not depth:
+                return position
+            depth, last = depth - 1, position
+    return last if last is not None and opener == closer else None
+
+
+def _opens(text: str, position: int) -> bool:
+    return text[position - 1] in " (" and text[position + 1 : position + 2] not in ("", " ")

@@ -1,0 +1,66 @@
+"""The lines in which make, ninja, MSBuild, pip, npm, Gradle and Ansible say that something failed."""
+
+import re
+
+from signatures.finding import Evidence, Finding, Format, Parsed, Verdict, one
+from signatures.log import Log, following, unwrap
+from signatures.model import Role
+
+_STEP_FAILED = re.compile(
+    r"(?:mingw32-|g)?make(?:\.exe)?(?:\[\d+\])?: \*\*\* (?:\[|Waiting)|ninja: build stopped|FAILED: \S+(?: \S+\.\w+)*$"
+    r"|(?:-- )?Configuring incomplete|Failed building wheel for |Failed to build [\w -]+$|BUILD FAIL|FAILURE: Build"
+    r"|Done building project .* FAILED|MODULE FAILURE|Process completed with exit code|Could not compile `"
+)
+_OWN_ERROR = re.compile(
+    r"(?:(?:mingw32-|g)?make(?:\[\d+\])?|\S*[Mm]akefile\S*:\d+): \*\*\* +(.+?)(?:\s+Stop\.)?$|ninja: (?:error|fatal): (.+)"
+)
+_NPM_CODE = re.compile(r"code (\w+)$")
+_NPM_DETAIL = re.compile(r"(?:errno|syscall|path|dest|command|cwd|code|signal)\b")
+_STEP = Verdict(Role.WRAPPER, "The build tool only reports that one of its steps failed.")
+
+
+def parse(log: Log, index: int) -> Parsed | None:
+    line = log[index]
+    text = line.text
+    if _STEP_FAILED.match(text):
+        return one(Finding(text, text, index, evidence=Evidence.STATED, verdict=_STEP))
+    if own := _OWN_ERROR.match(text):
+        return one(Finding(text, own[1] or own[2], index, evidence=Evidence.STATED))
+    if "npm " in line.prefix and (code := _NPM_CODE.match(text)):
+        return _parse_npm(log, index, code[1])
+    if text.endswith("What went wrong:"):
+        return _parse_gradle(log, index)
+    return None
+
+
+def _parse_npm(log: Log, index: int, code: str) -> Parsed:
+    if code != "ELIFECYCLE" and not code.isdigit():
+        for later, text in following(log, index, 6):
+            if "npm " in log[later].prefix and not _NPM_DETAIL.match(text):
+                shown = f"npm ERR! {text}" if code in text else f"npm ERR! {code} {text}"
+                return one(Finding(shown, text.removeprefix(code), index), later + 1)
+    return one(
+        Finding(f"npm ERR! code {code}", f"npm {code}", index, evidence=Evidence.STATED, verdict=_STEP)
+    )
+
+
+def _parse_gradle(log: Log, index: int) -> Parsed | None:
+    """Gradle nests its reasons, each behind one more `>`, which looks like a quote and was stripped as one."""
+    if not log[index].text.startswith("* "):
+        return None
+    reasons = [at for at, _ in following(log, index, 1)]
+    for later, _ in following(log, index + 1, 6) if reasons else ():
+        if ">" not in log[later].prefix:
+            break
+        reasons.append(later)
+    if not reasons or "Exception" in log[reasons[-1]].text:
+        return None
+    text, end = unwrap(log, reasons[-1], log[reasons[-1]].text)
+    return one(Finding(text, text, index, evidence=Evidence.STATED), end)
+
+
+FORMAT = Format(
+    50,
+    ("***", "ninja: ", "fail", "incomplete", "npm e", "went wrong:", "exit code", "could not compile"),
+    parse,
+)

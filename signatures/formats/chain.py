@@ -1,0 +1,68 @@
+"""Errors with a list of causes, as cargo, anyhow and uv print them: `Caused by:`, or `×` and `╰─▶`."""
+
+import re
+
+from signatures.finding import Finding, Format, Link, Parsed
+from signatures.log import Log, following
+
+_TOP = re.compile(r"[\"`]?(?:× |x (?=[A-Z])|(?:error|Error|ERROR): )")
+_CAUSE = re.compile(r"Caused by:(?: |$)|[├╰]─[▶>] ?|`-> |-> (?=[A-Z])")
+_END = re.compile(
+    r"(?:help|hint|note|warning|error|Error|exit code):|\[std(?:out|err)\]|--- std|DEBUG|Traceback|[$❯×]|Stack backtrace"
+)
+_OUTPUT = re.compile(r"\[\d+ lines of output\]|See above for")
+_MOST_CAUSES = 12
+
+
+def parse(log: Log, index: int) -> Parsed | None:
+    text = log[index].text
+    top = _TOP.match(text)
+    if not (top or text.startswith(("╰─▶", "├─▶", "Caused by:"))):
+        return None
+    findings: list[Finding] = []
+    end = index
+    if top:
+        message, end = _read_message(log, index, text[top.end() :])
+        findings.append(Finding(top[0].lstrip('"`') + message, message, index))
+    while end < len(log) and len(findings) < _MOST_CAUSES and (cause := _CAUSE.match(log[end].text)):
+        start, rest = end, log[end].text[cause.end() :]
+        if _OUTPUT.match(rest):
+            break
+        for at, message, end in _read_causes(log, start, rest):  # noqa: B007, B020
+            findings.append(Finding(message, message, at, link=Link.CAUSED))
+        end = max(end, start + 1)
+    if not findings or (len(findings) == 1 and top and not text.startswith("×")):
+        return None
+    return Parsed(tuple(findings), end)
+
+
+def _read_causes(log: Log, index: int, rest: str) -> list[tuple[int, str, int]]:
+    if rest:
+        return [(index, *_read_message(log, index, rest))]
+    # A bare "Caused by:" heads a list. Its numbers were stripped as prefixes.
+    causes = []
+    for later, text in following(log, index, _MOST_CAUSES):
+        if (
+            _CAUSE.match(text)
+            or (causes and not log[later].prefix.rstrip(": ")[-1:].isdigit())
+            or _END.match(text)
+        ):
+            break
+        causes.append((later, text, later + 1))
+    return causes
+
+
+def _read_message(log: Log, index: int, message: str) -> tuple[str, int]:
+    """These tools wrap a long message themselves, and indent the rest of it."""
+    end = index + 1
+    for later, text in following(log, index, 12):
+        line = log[later]
+        indented = line.indent > log[index].indent or "│" in line.prefix
+        runs_on = text[0].islower() and not message.endswith(".") and len(log[later - 1].text) > 50
+        if line.spaced or _CAUSE.match(text) or _END.match(text) or not (indented or runs_on):
+            break
+        message, end = f"{message} {text}", later + 1
+    return (message.removesuffix('"') if message.count('"') % 2 else message), end
+
+
+FORMAT = Format(55, ("×", "─▶", "caused by:", "error: ", "x failed", "x no solution"), parse)

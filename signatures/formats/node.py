@@ -1,0 +1,36 @@
+"""JavaScript errors as Node and browsers print them."""
+
+import re
+
+from signatures.finding import Format, Link, Parsed
+from signatures.log import Log
+from signatures.stacks import read_stack, with_stack
+from signatures.throwables import find_head, read_throwable
+
+_CALL = re.compile(
+    r"at (?:async )?(?:(?:new )?(?P<function>[^\s(]+)(?: \[as \S+\])? \((?P<path>.*?)(?::\d+){0,2}\)|(?P<only>\S+?):\d+:\d+)(?: \{|,)?$"
+    r"|(?P<function2>[\w$./<]*)@(?P<path2>\S+?):\d+:\d+$"
+)
+_BUNDLE_HASH = re.compile(r"[.-][0-9a-f]{6,}(?=\.)|\?.*")
+_UNCAUGHT = re.compile(r"Uncaught |Unhandled|\[cause\]: ")
+
+
+def parse(log: Log, index: int) -> Parsed | None:
+    text = log[index].text
+    if not (head := find_head(text)) or not (parsed := read_throwable(log, index, head.start())):
+        return None
+    calls, end = read_stack(log, parsed.end, _read_call)
+    if not calls and not (_UNCAUGHT.match(text) and parsed.findings[0].message):
+        return None
+    return with_stack(parsed, calls, end, Link.CAUSED if text.startswith(("[cause]", "Caused by")) else None)
+
+
+def _read_call(text: str) -> tuple[str, str] | None:
+    if not text.startswith("at ") and "@" not in text or not (call := _CALL.match(text)):
+        return None
+    path = call["path"] or call["only"] or call["path2"] or ""
+    function = call["function"] or call["function2"] or ""
+    return function.removeprefix("Object."), _BUNDLE_HASH.sub("", path)
+
+
+FORMAT = Format(22, ("error", "exception"), parse)

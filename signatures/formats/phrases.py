@@ -1,0 +1,39 @@
+"""Well-known messages pasted with no type or label in front, as in titles and in sentences."""
+
+import re
+
+from signatures.context import read_passage
+from signatures.finding import Evidence, Finding, Format, Parsed, one
+from signatures.log import Log
+
+_NAME = r"['‘\"`][\w.]{1,100}['’\"`]"
+_PHRASE = re.compile(
+    rf"(?:{_NAME} object|(?:module|type object) {_NAME}) has no attribute {_NAME}"
+    rf"|{_NAME} object is not (?:subscriptable|callable|iterable)"
+    rf"|No module named {_NAME}|cannot import name {_NAME}(?: from {_NAME})?|name {_NAME} is not defined"
+    rf"|(?<![\w.])[\w.]{{1,80}}\(\) got an unexpected keyword argument {_NAME}"
+    r"|(?<![\w.+-])[\w.+-]{1,120}\.so[.\d]*: (?:undefined symbol: \w+|cannot open shared object file(?:: No such file or directory)?)"
+    r"|(?<![\w./+-])[\w./+-]{1,120}\.(?:h|hpp|cuh): No such file or directory"
+    rf"|cannot find -l[\w+-]+|Unsupported gpu architecture {_NAME}|version [`'‘]GLIBC\w*_[\d.]+['’] not found"
+    r"|Installed CUDA version [\d.]+ does not match the version torch was compiled with.*"
+    r"|(?:#error )?C\+\+\d\d or later compatible compiler is required to use \w+"
+    r"|(?:CUDA|HIP) out of memory(?=\. Tried).*|Ninja is required to load C\+\+ extensions"
+    r"|Cannot read propert(?:y '\w+' of \w+|ies of \w+ \(reading '\w+'\))|Cannot find module '[^']{1,200}'"
+    r"|Module not found: .+|(?<!-- )Could NOT find \w+"
+)
+
+
+def parse(log: Log, index: int) -> Parsed | None:
+    found = _PHRASE.search(log[index].text)
+    if not found or not (passage := read_passage(log, index, found.start())):
+        return None
+    evidence = min(passage.evidence, Evidence.STATED)
+    return one(Finding(found[0], found[0], index, evidence=evidence, verdict=passage.verdict))
+
+
+FORMAT = Format(
+    85,
+    ("has no attribute", "object is not", "no module named", "cannot ", "is not defined", "unexpected keyword", "undefined symbol",
+     "no such file", "unsupported gpu", "not found", "installed cuda", "or later compatible", "out of memory", "ninja is", "could not find"),
+    parse,
+)  # fmt: skip

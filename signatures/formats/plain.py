@@ -1,0 +1,91 @@
+"""The fallback: a line that says `error:` or `fatal:`, a shell's complaint, or a logger's error."""
+
+import re
+
+from signatures.context import read_passage
+from signatures.finding import Evidence, Finding, Format, Parsed, one
+from signatures.frames import base_name
+from signatures.log import Log, text_after, unwrap
+
+_LABEL = re.compile(
+    r"(?<![\w./:-])(?:(?:[Ff]atal|FATAL|[Ii]nternal|[Ss]yntax|[Pp]arse|[Rr]untime) )?(?:error|Error|ERROR|fatal|FATAL|Fatal)(?: ?\[[\w-]+\]| \d+)? ?[:：](?!:) *"
+)
+_PROGRAM = re.compile(r"(?:\S{1,200}: ?){1,2}|[\w.-]+ ")
+_SHELL = re.compile(
+    r"(?:\S{1,200}: ){1,2}(?:line \d+: |\d+: )?(?:\S{1,200}: ){0,2}(?:[Cc]ommand not found|not found$|No such file or directory|Permission denied"
+    r"|cannot execute|[Ee]xec format error|bad interpreter|Operation not permitted)|zsh: (?:command not found|no matches found): "
+    r"|\S+(?: : The term \S+)? is not recognized as |\S{1,60}: (?:cannot|can't|unable to|failed to|couldn't|unrecognized|invalid) .*(?::|')"
+    r"|E: (?:Unable|Package|Failed|Could)|.{1,300} \(os error \d+\)\.?$"
+)
+_ERROR_LEVEL = re.compile(r"ERROR|FATAL|CRITICAL|SEVERE|\[error\]|ERR!")
+_COMPLAINT = re.compile(
+    r"\b(?:[Ff]ailed|[Cc]annot|[Cc]an't|[Cc]ould ?n[o']t|[Uu]nable|[Ii]nvalid|not (?:found|supported)|[Mm]issing|[Uu]nexpected)\b"
+)
+_CODE = re.compile(r"[=(]\S*$|^\S+ = |^(?:raise|return|self)\b|[{;]$")
+_TEMPLATE = re.compile(
+    r"\{\w*(?::\??)?\}|%[sdvw]\b|\$\{|^\.\.\.|^<[\w ]+>$|^(?:None|null|nil|false|true|0)\b"
+)
+_TYPE_ANNOTATION = re.compile(r"[\w.:&<>\[\]|()' ]{1,60}[,;{)]$|\S+$")
+_PROSE_LEAD = re.compile(
+    r"\b(?:an?|no|on|of|in|per|compile|compiler|such|any|that|one|is)\s*$", re.IGNORECASE
+)
+
+
+def parse(log: Log, index: int) -> Parsed | None:
+    line = log[index]
+    if (label := _LABEL.search(line.text)) and (parsed := _labelled(log, index, label)):
+        return parsed
+    if _SHELL.match(line.text) and not line.text.startswith(("warning", "WARNING", "note", "DEBUG", "TRACE")):
+        program, colon, rest = line.text.partition(": ")
+        shown = base_name(program) + colon + rest if " " not in program else line.text
+        message = re.sub(r"^-?(?:ba|z|da)?sh: |^\S+: (?:line )?\d+: ", "", shown)
+        return one(Finding(shown, message, index, evidence=Evidence.STATED))
+    if (
+        _ERROR_LEVEL.search(line.prefix)
+        and _COMPLAINT.search(line.text)
+        and not _CODE.search(line.text[-80:])
+    ):
+        return one(Finding(line.text, line.text, index, evidence=Evidence.LOGGED))
+    return None
+
+
+def _labelled(log: Log, index: int, label: re.Match[str]) -> Parsed | None:
+    text = log[index].text
+    lead = text[: label.start()]
+    if not (passage := read_passage(log, index, label.start())):
+        return Parsed((), index + 1)
+    shown, evidence, end = passage.text, passage.evidence, passage.end
+    message = shown[len(label[0]) :]
+    if evidence is Evidence.QUOTED:
+        if lead.rstrip().endswith(":") and _PROGRAM.fullmatch(lead):
+            shown, evidence = base_name(lead) + shown, Evidence.REPORTED
+        elif _PROSE_LEAD.search(lead[-12:]) or not _is_quotation(lead, label[0], message):
+            return None
+    if not message or _TEMPLATE.search(message) or (message[-1] in ",;{" and _TYPE_ANNOTATION.match(message)):
+        return None
+    if (
+        message.endswith(":")
+        and (detail := text_after(log, end - 1))
+        and not _LABEL.match(detail)
+        and "rror" not in detail
+    ):
+        detail, _ = unwrap(log, end, detail)
+        shown, message = f"{shown} {detail}", f"{message} {detail}"
+    if label[0].startswith("ERROR") and evidence is Evidence.REPORTED:
+        evidence = Evidence.STATED  # A logger's level, and programs carry on after those.
+    return one(Finding(shown, message, index, evidence=evidence, verdict=passage.verdict), end)
+
+
+def _is_quotation(lead: str, label: str, message: str) -> bool:
+    """In "I get this error: it hangs" the word belongs to the sentence, and what follows is prose too."""
+    if message.count(" ") < 1:
+        return False
+    return lead.rstrip()[-1:] in "`\"'“:(/#])" or label[0] == "E" or label.lower().startswith("fatal error")
+
+
+FORMAT = Format(
+    90,
+    ("error", "fatal", "not found", "no such file", "denied", "cannot ", "can't", "unable to", "failed", "n't ", "could not", "not recognized",
+     "unrecognized", "invalid", "not permitted", "bad interpreter", "no matches"),
+    parse,
+)  # fmt: skip

@@ -1,0 +1,124 @@
+"""Python tracebacks: plain, chained and grouped, and as IPython, Colab, Rich and Streamlit draw them."""
+
+import re
+from dataclasses import replace
+
+from signatures.context import WARNED, is_warning
+from signatures.finding import Evidence, Finding, Format, Link, Parsed, Verdict
+from signatures.formats.pydantic import read_validation_error
+from signatures.frames import clean_stack
+from signatures.log import Log
+from signatures.model import Role
+from signatures.throwables import TYPE, find_head, read_throwable
+
+_FRAME = re.compile(
+    r'File ["“](?P<path>[^"”]{1,400})["”], ?line \d+(?:, +in ?(?P<function>[\w<>.]*))?'
+    r"|(?:File )?(?P<path2>[^\s:]{0,3}:?[^:\"]{1,300}\.py[xi]?|<ipython-input[^>]*>)(?::\d+[,:]?)? in (?P<function2>[\w<>.]*)(?:\(.*|$| line)"
+    r"|(?:Cell|Input) (?P<path3>In ?\[\d*\]),(?: line \d+)?(?:,? in (?P<function3>[\w<>.]*))?"
+)
+_HEADER = re.compile(r"Traceback \(most recent call last\)|^Traceback:$")
+_LISTING = re.compile(r"[-─>❱ ]*\d+(?:\s|$)|[\^~\s]+$|\(\.\.\.\)|\.\.\.|[╭╰─]|\[Previous line")
+_KNOWN_TYPE = re.compile(rf"{TYPE}(?:\(\w+\))?(?: ?[:：]|$)|(?:\w+\.)*\w*ExceptionGroup: ")
+_ANY_TYPE = re.compile(
+    r"(?:\w+\.)*[A-Z][a-z]+[A-Z]\w+: \S|(?:\w+\.)+(?:[A-Z]\w+|error|timeout|[gh]a?i?error)(?:: \S|$)"
+    r"|(?:KeyboardInterrupt|StopIteration|StopAsyncIteration|SystemExit|GeneratorExit)\b"
+)
+_FAULT = re.compile(r"Fatal Python error: (.+)|Windows fatal exception: (.+)")
+_LONGEST_SOURCE = 8
+_IGNORED = Verdict(Role.FALLOUT, "Python ignored it while cleaning up after an earlier failure.")
+_GROUP = Verdict(Role.WRAPPER, "An exception group only collects the errors inside it.")
+
+
+def parse(log: Log, index: int) -> Parsed | None:
+    text = log[index].text
+    if fault := _FAULT.search(text):
+        return _parse_fault(log, index, fault)
+    if not (_HEADER.search(text) or _FRAME.match(text)):
+        return None
+    calls, last_frame, raised = _read_stack(log, index)
+    if raised is None:
+        return Parsed((), last_frame + 1)
+    parsed = read_validation_error(log, raised) or read_throwable(log, raised, 0)
+    if not parsed:
+        return Parsed((), raised + 1)
+    frames, verdict = clean_stack(calls), _verdict(log, index, raised)
+    first, *inner = (replace(finding, frames=frames, verdict=verdict) for finding in parsed.findings)
+    return Parsed((replace(first, link=chain_link(log, index)), *inner), parsed.end)
+
+
+def chain_link(log: Log, index: int) -> Link | None:
+    """Say how the exception that begins at `index` is chained to the one above it."""
+    for line in log[max(0, index - 2) : index]:
+        if line.text.startswith("The above exception was the direct cause"):
+            return Link.RAISED_FROM
+        if line.text.startswith("During handling of the above exception"):
+            return Link.WHILE_HANDLING
+    return None
+
+
+def read_call(text: str) -> tuple[str, str] | None:
+    if not (frame := _FRAME.match(text)):
+        return None
+    function = frame["function"] or frame["function2"] or frame["function3"] or ""
+    return function.rpartition(".")[2], frame["path"] or frame["path2"] or frame["path3"]
+
+
+def _read_stack(log: Log, index: int) -> tuple[list[tuple[str, str]], int, int | None]:
+    """Return the calls, the index of the last one, and the index of the exception if it was pasted."""
+    calls: list[tuple[str, str]] = []
+    last_frame, strays = index, 0
+    for position in range(index, len(log)):
+        text = log[position].text
+        if call := read_call(text):
+            calls.append(call)
+            last_frame, strays = position, 0
+        elif position == index:
+            continue
+        elif _HEADER.search(text) or log[position].block > log[last_frame].block + 1:
+            break
+        elif _KNOWN_TYPE.match(text) or (calls and _is_other_type(log, position, last_frame)):
+            return calls, last_frame, position
+        elif not _LISTING.match(text):
+            strays += 1
+            if strays > _LONGEST_SOURCE or (strays > 1 and "error" in text and ": " in text):
+                break
+        elif position - last_frame > 60:
+            break
+    return calls, last_frame, None
+
+
+def _is_other_type(log: Log, position: int, last_frame: int) -> bool:
+    """An exception can have any name, but it stands to the left of the frames, or ends them."""
+    line = log[position]
+    return line.indent <= log[last_frame].indent and bool(_ANY_TYPE.match(line.text))
+
+
+def _verdict(log: Log, index: int, raised: int) -> Verdict | None:
+    if any(line.text.startswith("Exception ignored") for line in log[max(0, index - 1) : index]):
+        return _IGNORED
+    if "ExceptionGroup" in log[raised].text.partition(":")[0] or "sub-exception" in log[raised].text:
+        return _GROUP
+    return WARNED if is_warning(log[raised].prefix) else None
+
+
+def _parse_fault(log: Log, index: int, fault: re.Match[str]) -> Parsed:
+    """Read faulthandler's dump: the stack of each thread, innermost first. The current thread crashed."""
+    calls: list[tuple[str, str]] = []
+    end, current, strays = index + 1, True, 0
+    for position in range(index + 1, len(log)):
+        text = log[position].text
+        if text.startswith(("Thread 0x", "Current thread", "Stack (most")):
+            current = not text.startswith("Thread")
+        elif call := read_call(text.replace(" in ", ", in ", 1)):
+            calls += [call] * current
+        elif (strays := strays + 1) > 3 or find_head(text):
+            break
+        else:
+            continue
+        end = position + 1
+    frames = clean_stack(reversed(calls))
+    evidence = Evidence.REPORTED if frames else Evidence.STATED
+    return Parsed((Finding(fault[0], fault[1] or fault[2], index, frames=frames, evidence=evidence),), end)
+
+
+FORMAT = Format(10, ("traceback", 'file "', "file “", ".py", " in[", " in [", "<ipython", "fatal"), parse)

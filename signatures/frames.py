@@ -1,0 +1,73 @@
+"""Reduce a stack to the calls that say where a failure is, spelled alike on every machine."""
+
+import re
+from collections.abc import Iterable
+
+from signatures.model import Frame
+
+DEEPEST = 30
+
+# The language's own runtime: a failure there belongs to whoever called it.
+_RUNTIME_FILE = re.compile(
+    r"(?:/lib(?:64)?/python[\d.]+|/[Pp]ython[\d.-]*/[Ll]ib|/envs/[^/]+/[Ll]ib|conda\d?/[Ll]ib)/(?!site-packages|dist-packages|python\d)"
+    r"|^<frozen |^node:|^internal/|/src/(?:runtime|testing|reflect)/|/rustc/[0-9a-f]{8}|(?:^|/)library/(?:std|core|alloc)/"
+    r"|(?:^|/)lib(?:core|std|alloc|collections)/(?:option|result|macros|vec|cell|slice|str|rt|panicking)\b"
+    r"|/sysdeps/|/nptl/|(?:^|/)lib(?:c|pthread|stdc\+\+|c\+\+(?:abi)?|gcc_s|asan|system_\w+)[.-]|/include/c\+\+/"
+    r"|torch/(?:nn/modules/module|utils/_contextlib|_ops)\.py|kernel_require\.rb"
+)
+_RUNTIME_FUNCTION = re.compile(
+    r"_*(?:GI_+)?(?:raise|abort|gsignal|pthread_kill\w*|assert_fail\w*|assert_rtn|cxa_\w+|libc_\w+|start|clone3?|start_thread"
+    r"|asan\w*|interceptor_\w+|sanitizer\w*|getattr|getattribute|panic|rust_panic\w*|rust_begin_\w+|rust_try\w*|kernel_vsyscall|restore_rt)$"
+    r"|(?:java|javax|jdk|sun|kotlin|scala|junit|org\.junit|org\.assertj|System|runtime|testing)\.|.*\.handleBailout$|.*\.Preconditions\."
+    r"|<?(?:std|core|alloc|rt|sys|sys_common|panicking|backtrace|unwind|failure|task|thunk|option|result|__gnu_cxx|__cxxabiv1)::"
+    r"|(?:syntax::)?diagnostic::|rustc_errors::|.*::(?:span_bug|bug|bug_fmt|opt_span_bug_fmt)\b"
+    r"|<signal handler|<unknown>|\?\?|Array\.|Module\.|c10::(?:Error|detail::torch)"
+)
+_CRATE = re.compile(
+    r"(?:/registry/src/[^/]+/([\w-]+?)-\d+\.\d[^/]*|(?:^|/)crates/([\w-]+))/src/(?:lib|main)\.rs$"
+)
+_BUILD_DETAIL = re.compile(
+    r"::h[0-9a-f]{16}.*|\$\d+|\.func\d+(?:\.\d+)*$|::\{\{closure\}\}|\[[0-9a-f]{8,16}\]|\$\$Lambda.*|_\d{3,}$"
+)
+_NOTEBOOK_CELL = re.compile(r"<ipython-input|ipykernel_\d|^In ?\[")
+
+
+def clean_stack(calls: Iterable[tuple[str, str]]) -> tuple[Frame, ...]:
+    """Turn (function, path) pairs, the innermost last, into frames."""
+    frames: list[Frame] = []
+    for function, path in reversed(list(calls)[-4 * DEEPEST :]):
+        path = re.sub(r"\\+", "/", path) if "\\" in path else path
+        if _RUNTIME_FILE.search(path) or _RUNTIME_FUNCTION.match(function):
+            continue
+        frame = Frame(_function_name(function), file_name(path))
+        if (frame.function or frame.file) and frame not in frames[-1:]:
+            frames.append(frame)
+            if len(frames) == DEEPEST:
+                break
+    return tuple(reversed(frames))
+
+
+def base_name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2]
+
+
+def file_name(path: str) -> str:
+    """Keep the file's own name, and its folder's only where every package has a file of that name."""
+    if _NOTEBOOK_CELL.search(path):
+        return ""
+    folder, _, name = path.replace("\\", "/").rpartition("/")
+    if name in ("__init__.py", "init.py", "mod.rs") and folder:
+        return f"{base_name(folder)}/{'mod.rs' if name == 'mod.rs' else '__init__.py'}"
+    if name in ("lib.rs", "main.rs") and (crate := _CRATE.search(f"{folder}/{name}")):
+        return f"{crate[1] or crate[2]}/{name}"
+    return name
+
+
+def _function_name(function: str) -> str:
+    # Markdown swallows "<module>" as a tag and takes the underscores of "__init__" for emphasis.
+    if (
+        function in ("<module>", "<anonymous>", "Object.<anonymous>", "<main>", "<top (required)>")
+        or "<cell line" in function
+    ):
+        return ""
+    return "__init__" if function == "init" else _BUILD_DETAIL.sub("", function)[:200]

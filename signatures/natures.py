@@ -1,0 +1,78 @@
+"""Messages that many unrelated failures share. The patterns are RE2, tried on `Type: message`."""
+
+from functools import cache
+
+from signatures.finding import Nature
+from signatures.patterns import PatternSet
+
+_BUILTIN = (
+    r"(NoneType|list|dict|str|int|float|bool|tuple|set|bytes|function|method|type|module|generator|coroutine|object"
+    r"|Tensor|Parameter|Namespace|(collections\.)?OrderedDict|numpy\.\w+|DataFrame|Series|builtin_function_or_method)"
+)
+
+# The language or its standard library words these, whichever program made the mistake.
+_GENERIC = (
+    # Python
+    rf"\b{_BUILTIN}['’\"`]? object (has no attribute|is not|does not support|cannot be)",
+    r"^(KeyError|IndexError|ZeroDivisionError|RecursionError|StopIteration|UnboundLocalError|OverflowError|EOFError): ",
+    r"^(SyntaxError|IndentationError|TabError|JSONDecodeError|Unicode\w*Error): ",
+    r"object (is not (subscriptable|callable|iterable)|of type \S+ has no len)|unsupported operand type|not supported between instances",
+    r"values to unpack|cannot unpack non-|invalid literal for|could not convert string to|unhashable type|indices must be integers",
+    r"can only concatenate|argument must be|argument of type|expected str, bytes|bytes-like object|is not JSON serializable",
+    r"takes (from )?\d+ .*positional argument|name '\w{1,6}' is not defined|math domain error|empty sequence|changed size during iteration",
+    r"^AssertionError: (assert |[\d\W]*$|expected|False is not|not\(|\S+ (!=|==|<=|>=) )|cannot pickle|Event loop is closed",
+    # Arrays and tensors
+    r"The (expanded )?size of (the )?tensor|shapes cannot be multiplied|is invalid for input of size|Sizes of tensors must match",
+    r"Expected all tensors to be on the same device|expected (scalar type|\w+ and \w+ to have the same dtype)|must have the same dtype",
+    r"could not (be )?broadcast|cannot reshape|out of bounds|[Ii]ndex out of range|Dimension out of range|truth value of",
+    # JavaScript, Ruby, PHP
+    r"Cannot (read|set|destructure) propert|is not (a function|iterable|an object|a constructor)|Maximum call stack|Unexpected (token|end of)",
+    r"undefined method .* for (nil|an instance of (Array|Hash|String))|no implicit conversion|wrong number of arguments|divided by 0",
+    r"on (null|bool)$|Undefined (index|offset|array key)",
+    # The JVM and .NET
+    r"^(NullPointer|NullReference|\w*IndexOutOf\w+|ConcurrentModification|Arithmetic|NumberFormat|NoSuchElement|KeyNotFound)Exception",
+    r"^(StackOverflow\w+|Assertion(Failed)?Error: ([Ee]xpect|\[)|ComparisonFailure|ArgumentNullException|ArgumentOutOfRangeException)",
+    r"Sequence contains no|Collection was modified",
+    # Go and Rust
+    r"nil pointer dereference|nil map|slice bounds out of range|divide by zero|concurrent map|(closed|nil) channel|all goroutines are asleep",
+    r"(unwrap|get)\(\)`? on a `?None|option::get none|attempt(ed)? to (add|subtract|multiply|divide|shift|negate|calculate)|arithmetic operation overflowed",
+    r"explicit panic|entered unreachable code$|not (yet )?implemented$|already (mutably )?borrowed|capacity overflow|overflowed its stack",
+    r"assertion (failed: `\(left|`left)|left: .*right: |(char|character) boundary|out of range for slice|on an `Err` value: \(\)|no entry found for key",
+    # Compilers
+    r"^diagnostic: (\w+ )?(expected\b|mismatched types|syntax error|parse error|stray |missing terminating|type annotations needed$|incompatible types)",
+    r"^diagnostic: (\w+ )?(unexpected |too (few|many) arguments|template argument \d+ is invalid|static assertion failed$|invalid (conversion|operands))",
+)  # fmt: skip
+
+# The machine, the network or the user is at fault, in a way that says little about why.
+_COMMON = (
+    r"(?i)out of memory|OutOfMemory|MemoryError|bad_alloc|cannot allocate memory|memory allocation of|Allowed memory size",
+    r"(?i)illegal memory access|device-side assert|unspecified launch failure|misaligned address|CUBLAS_STATUS_|CUDNN_STATUS_",
+    r"(?i)NCCL error|unhandled (cuda|system) error|(CUDA|HIP) error: (unknown|invalid argument|an illegal)",
+    r"(?i)timed? ?out\b|Timeout(Error|Exception)|deadline exceeded",
+    r"(?i)connection (refused|reset|closed|aborted|error)|broken pipe|ECONN|ENOTFOUND|EADDRINUSE|address already in use|unreachable \(|network is unreachable",
+    r"(?i)name or service not known|name resolution|dns error|failed to lookup address|max retries exceeded|error sending request|error decoding response body",
+    r"(?i)permission denied|access is denied|access ?denied|operation not permitted|EACCES|EPERM|ENOENT|no space left|too many open files|read-only file system",
+    r"(?i)\(os error \d+\)|\[(Errno|WinError) -?\d+\]|cannot find the (file|path) specified|FileNotFoundException|Os \{ code",
+    r"(?i)\b[45]\d\d\b.{0,20}(error|unauthorized|forbidden|not found|bad request|bad gateway|too many|unavailable)|internal server error|status code",
+    r"(?i)certificate.verify.failed|invalid peer certificate|unknown error|something went wrong|an (unexpected )?error (has )?occurred\.?$",
+    r"(?i)command not found|is not recognized as|program not found",
+    # Argument parsers
+    r"(?i)required arguments? (were|was) not provided|arguments are required|unrecognized (argument|option|subcommand|flag)|unexpected argument",
+    r"(?i)found argument .* which wasn't expected|invalid (value|choice)|isn't a valid value|requires a (value|subcommand)|value is required|cannot be used (with|multiple)",
+    r"(?i)unknown (option|flag|command|argument)|wasn't recognized|provided more than once",
+    # Resolvers, whose sentences are the same for every mistake in a list of requirements
+    r"we can conclude that|ResolutionImpossible|conflicting dependencies|ERESOLVE|unable to resolve dependency tree",
+)  # fmt: skip
+
+
+def nature_of(kind: str, message: str) -> Nature | None:
+    """Return None for a message that neither list knows."""
+    matching = _patterns().matching(f"{kind}: {message}")
+    if not matching:
+        return None
+    return Nature.GENERIC if matching[0] < len(_GENERIC) else Nature.COMMON
+
+
+@cache
+def _patterns() -> PatternSet:
+    return PatternSet(_GENERIC + _COMMON)

@@ -1,0 +1,69 @@
+"""Remove terminal codes and the debris of Markdown, HTML and Jira markup."""
+
+import html
+import re
+
+FENCE = "\x00"  # Stands alone on a line where a code block began or ended.
+
+_ESCAPE = r"(?:\x1b|\\x1[bB]|\\u001[bB]|\\0?33|\\e|\^\[|#033|[␛←\ufffd])"
+_ANSI = re.compile(_ESCAPE + r"\[[0-9;?]{0,30}[A-Za-z]|\x1b\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\)|\x1b\(B")
+# The clipboard often drops the escape character and keeps the rest.
+_BARE_ANSI = re.compile(r"\[(?:\d{1,2}(?:;\d{1,3}){0,6}m(?!s?\])(?:\[K)?|m\[K|m(?=\W|$)(?!\]))")
+_HAS_BARE_ANSI = re.compile(r"\[(?:0{1,2}m|39m|m\[K)")
+_CONTROL = re.compile(
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+)
+_LANGUAGES = "python3?|py|bash|sh|shell|console|text|txt|log|js|rust|java|cpp"
+_FENCE = re.compile(rf"```++(?: ?[\w+#-]{{1,20}}[ \t]*$|(?:{_LANGUAGES}) )?", re.MULTILINE)
+_TILDE_FENCE = re.compile(r"^~~~~?[a-z]{0,12}$", re.MULTILINE)
+_JIRA_FENCE = re.compile(r"\{(?:code|noformat|quote|panel)(?::[^}\n]{0,80})?\}")
+_JIRA_INLINE = re.compile(r"\{color(?::#?\w{1,20})?\}|\{\{(?:\{\})?([^{}\n]{1,300})(?:\{\})?\}\}")
+_BREAK_TAG = re.compile(r"<(?:br ?/?|/?(?:p|div|li|tr|details|summary|blockquote)(?: [^<>\n]{0,200})?)>")
+_BLOCK_TAG = re.compile(r"</?pre(?: [^<>\n]{0,200})?>")
+_INLINE_TAG = re.compile(
+    r"</?(?:code|b|i|em|strong|span|font|samp|tt|td|ul)(?: [^<>\n]{0,200})?>|<a href[^<>\n]{0,500}>|</a>"
+)
+_ENTITY = re.compile(r"&(?:lt|gt|amp|quot|apos|nbsp|#\d{2,4}|#x[0-9a-fA-F]{2,4});")
+_LINK = re.compile(r"\[([^\[\]\n]{0,300})\]\((?:https?|vscode[\w-]*|file):[^\s()]{0,600}\)")
+_BOLD = re.compile(r"(?<![*(])\*\*(?=[^\s*])([^*\n]{1,600})(?<=[^\s(,])\*\*(?!\*)")
+_ESCAPED_PUNCTUATION = re.compile(r"(?<=[\w ])\\([_\[\]<>*])")
+
+
+def strip_markup(text: str) -> str:
+    text = _ANSI.sub("", text) if "[" in text or "\x1b" in text else text
+    if _HAS_BARE_ANSI.search(text):
+        text = _BARE_ANSI.sub("", text)
+    text = _CONTROL.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+    fence = f"\n{FENCE}\n"
+    if "<" in text:
+        text = _INLINE_TAG.sub("", _BLOCK_TAG.sub(fence, _BREAK_TAG.sub("\n", _without_comments(text))))
+    text = _ENTITY.sub(lambda entity: _CONTROL.sub("", html.unescape(entity[0])), text)
+    text = _JIRA_INLINE.sub(lambda found: f"`{found[1]}`" if found[1] else "", _JIRA_FENCE.sub(fence, text))
+    text = _LINK.sub(r"\1", _FENCE.sub(fence, text))
+    if "~~~" in text:
+        text = _TILDE_FENCE.sub(FENCE, text)
+    return text.replace("\xa0", " ").replace("\u3000", " ")
+
+
+def strip_inline(line: str) -> str:
+    """Remove emphasis from a line, and backticks that wrap the whole of it or run on to another line."""
+    if "**" in line:
+        line = _BOLD.sub(r"\1", line)
+        if line.count("**") == 1 and "***" not in line:
+            line = line.removeprefix("**").removesuffix("**")
+    if "\\_" in line or "\\[" in line:
+        line = _ESCAPED_PUNCTUATION.sub(r"\1", line)
+    if line[:1] == "`" or line[-1:] == "`":
+        ticks = line.count("`")
+        if ticks == 1 or (ticks == 2 and line[0] == line[-1]):
+            line = line.strip("`")
+    return line.strip()
+
+
+def _without_comments(text: str) -> str:
+    """Drop an issue template's hidden instructions. An unclosed comment stays, as it may hold the log."""
+    kept, position = [], 0
+    while (start := text.find("<!--", position)) >= 0 and (end := text.find("-->", start)) >= 0:
+        kept.append(text[position:start])
+        position = end + len("-->")
+    return "".join([*kept, text[position:]])

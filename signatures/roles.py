@@ -1,0 +1,193 @@
+"""Decide which error is the cause, and what each of the others is."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from itertools import pairwise
+
+from signatures.finding import Evidence, Finding, Link, Nature, Verdict
+from signatures.identity import Identity, identify
+from signatures.log import Log
+from signatures.model import Role
+from signatures.verdicts import verdict_on
+
+# Of one text's different errors, the first and the last are judged. The others are repetitions in practice.
+FIRST_ERRORS = 80
+LAST_ERRORS = 40
+_LONGEST_CHAIN_GAP = 400
+_CONTROL_FLOW = ("KeyError", "IndexError", "StopIteration", "LookupError", "AttributeError")
+_WEIGHT_OF_ROLE = {Role.FALLOUT: 34, Role.WRAPPER: 30, Role.NOISE: 0}
+
+_WRAPS = Verdict(Role.WRAPPER, "It passes on the error that it is chained to.")
+_PROBE = Verdict(Role.NOISE, "It only ends the harmless failure on the line before.")
+_LOOKUP = Verdict(Role.CAUSE, "This lookup failed first, and the next exception explains it.")
+_WHILE_HANDLING = Verdict(Role.CAUSE, "It was raised while an earlier exception was being handled.")
+_LATER_DIAGNOSTIC = Verdict(Role.FALLOUT, "Errors after a build's first one usually follow from it.")
+_LATER = Verdict(Role.FALLOUT, "It comes after the cause in the same log.")
+_ELSEWHERE = Verdict(Role.CAUSE, "It is a separate error, less likely to be the one reported.")
+
+
+class Source(IntEnum):
+    """Where a text was found. The value is what that takes from an error's weight."""
+
+    BODY = 0
+    EXTRA = 25
+    TITLE = 45  # Titles often name a symptom, or an earlier error in the thread.
+
+
+@dataclass(slots=True)
+class Candidate:
+    finding: Finding
+    identity: Identity
+    source: Source
+    place: tuple[int, int, int]  # The text, the block in it and the line.
+    verdict: Verdict | None
+    secondary: bool = False  # One of a chain that is worth indexing, but not the best of it.
+
+    @property
+    def role(self) -> Role:
+        return self.verdict.role if self.verdict else Role.CAUSE
+
+    @property
+    def weight(self) -> float:
+        evidence = self.finding.evidence
+        if self.role is not Role.CAUSE:
+            return _WEIGHT_OF_ROLE[self.role] + (evidence - self.source) / 100
+        if self.source is Source.TITLE:
+            return Evidence.REPORTED - self.source
+        return max(evidence - self.source, Evidence.LOGGED) - self.secondary
+
+
+def judge(findings: list[Finding], log: Log, source: Source, number: int) -> list[Candidate]:
+    """Settle what each error's own wording and its chain can settle."""
+    candidates = [
+        Candidate(
+            finding,
+            identify(finding),
+            source,
+            (number, log[finding.index].block, log[finding.index].number),
+            finding.verdict or verdict_on(finding.text[:1000]),
+        )
+        for finding in _thin_out(findings)
+    ]
+    for chain in _chains(candidates):
+        _resolve_chain(chain)
+    for before, after in pairwise(candidates):
+        adjacent = after.finding.index == before.finding.index + 1
+        if adjacent and before.role is Role.NOISE and after.finding.text.startswith("collect2"):
+            after.verdict = _PROBE
+    return candidates
+
+
+def rank(candidates: Iterable[Candidate]) -> list[tuple[Candidate, Verdict]]:
+    """Return each different error once, with its role, the most important first."""
+    ranked = _without_repeats(sorted(candidates, key=lambda found: (-found.weight, found.place)))
+    judged = [(found, _final_verdict(found, ranked[0])) for found in ranked]
+    return judged[:1] + sorted(judged[1:], key=lambda pair: list(Role).index(pair[1].role))
+
+
+def _thin_out(findings: list[Finding]) -> list[Finding]:
+    if len(findings) <= FIRST_ERRORS + LAST_ERRORS:
+        return findings
+    first_of_each = {(finding.text, finding.link): finding for finding in reversed(findings)}
+    kept = {id(finding) for finding in first_of_each.values()}
+    different = [finding for finding in findings if id(finding) in kept]
+    return different[:FIRST_ERRORS] + different[FIRST_ERRORS:][-LAST_ERRORS:]
+
+
+def _chains(candidates: list[Candidate]) -> list[list[Candidate]]:
+    chains: list[list[Candidate]] = []
+    for found in candidates:
+        if found.finding.link and chains and found.place[2] - chains[-1][-1].place[2] < _LONGEST_CHAIN_GAP:
+            chains[-1].append(found)
+        else:
+            chains.append([found])
+    return [chain for chain in chains if len(chain) > 1]
+
+
+def _resolve_chain(chain: list[Candidate]) -> None:
+    root: Candidate | None = None
+    for found in chain:
+        if found.verdict:
+            continue
+        link = found.finding.link
+        if root is None:
+            root = found
+        elif link is Link.CAUSED:
+            _add_context(found, root)
+            root.verdict, root = _WRAPS, found
+        elif link is Link.WHILE_HANDLING and _explains(found, root):
+            root.verdict, root.secondary, root = _LOOKUP, True, found
+        elif link is Link.WHILE_HANDLING:
+            found.verdict, found.secondary = _WHILE_HANDLING, True
+        else:
+            found.verdict = _WRAPS
+    if (
+        root
+        and chain[-1] is not root
+        and chain[-1].role is Role.WRAPPER
+        and chain[-1].finding.link is Link.CAUSED
+    ):
+        root.verdict = _WRAPS  # "Failed to install", caused by "the build failed": the output has the cause.
+
+
+def _explains(later: Candidate, first: Candidate) -> bool:
+    if first.finding.kind not in _CONTROL_FLOW or first.identity.nature is not Nature.GENERIC:
+        return False
+    key = first.finding.message.strip("'\"")
+    return (first.finding.kind != "AttributeError" and later.identity.nature is Nature.SPECIFIC) or (
+        len(key) > 2 and key in later.finding.message and later.finding.kind != first.finding.kind
+    )
+
+
+def _add_context(inner: Candidate, outer: Candidate) -> None:
+    """ "Permission denied" means little until it is said of something, so it keeps the line above."""
+    if inner.finding.kind or outer.finding.kind or inner.identity.distinctive:
+        return
+    above = outer.finding.message
+    if inner.identity.nature is Nature.GENERIC or "os error" in inner.finding.message:
+        message = f"{above}: {inner.finding.message}"
+        inner.finding = replace(inner.finding, text=message, message=message)
+        inner.identity = identify(inner.finding)
+
+
+def _without_repeats(ranked: list[Candidate]) -> list[Candidate]:
+    """Keep the best copy of each error. A copy with a stack stands in for one without."""
+    kept: dict[str, Candidate] = {}
+    by_message: dict[str, Candidate] = {}
+    for found in ranked:
+        best = by_message.setdefault(found.identity.key, found)
+        if best is not found and found.finding.frames and not best.finding.frames:
+            best.finding, best.identity = found.finding, found.identity
+        elif best is found or (
+            found.finding.frames and found.identity.fingerprint != best.identity.fingerprint
+        ):
+            kept.setdefault(found.identity.fingerprint, found)
+    return list(kept.values())
+
+
+def _final_verdict(found: Candidate, best: Candidate) -> Verdict:
+    if found is best and found.role is Role.CAUSE:
+        return Verdict(Role.CAUSE, _why_cause(found))
+    if found.verdict:
+        return found.verdict
+    if found.place[:2] != best.place[:2] or found.place < best.place:
+        return _ELSEWHERE
+    return _LATER_DIAGNOSTIC if found.finding.kind == best.finding.kind == "diagnostic" else _LATER
+
+
+def _why_cause(found: Candidate) -> str:
+    finding = found.finding
+    if found.source is Source.TITLE:
+        return "Only the title has an error that explains anything."
+    if finding.link is Link.CAUSED:
+        return "It is the innermost error of its chain."
+    if finding.link is Link.WHILE_HANDLING:
+        return "It explains the exception that was being handled."
+    if finding.evidence is Evidence.CRASH:
+        return "The compiler crashed here."
+    if finding.evidence is Evidence.QUOTED:
+        return "The reporter quotes it, and no log shows a better one."
+    if finding.kind == "diagnostic":
+        return "It is the first error of the build."
+    return "It is the first error that does more than report another."

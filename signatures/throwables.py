@@ -1,0 +1,77 @@
+"""Read `Type: message`, which most languages print for an exception, and open messages that hold another."""
+
+import re
+from dataclasses import replace
+
+from signatures.context import read_passage
+from signatures.finding import Finding, Link, Parsed
+from signatures.log import Log, text_after, unwrap
+
+TYPE = r"(?:[A-Za-z_][\w$]{0,60}\.){0,12}(?:[A-Z_][\w$]{0,80}?)?(?:Error|Exception|Throwable)(?:\$\w+)?"
+_HEAD = re.compile(
+    rf"(?<![\w.$/\\:-])(?P<type>{TYPE})(?:\(\w+\)| \[\w+\]| \((?:0x)?[0-9A-F]+\))?(?: ?[:：](?!:)|$)"
+)
+_PARTS = re.compile(r"(?P<type>[\w.$]+)(?:\(\w+\)| \[\w+\]| \(\w+\))?\s?[:：]?\s*(?P<message>.*)")
+_NESTED = re.compile(
+    rf"(?<![\w.$])(?:[a-z_]\w{{0,60}}\.){{0,12}}[A-Z][\w$.]{{1,120}}(?:Error|Exception): (?=\S)"
+)
+# Messages that only introduce another error, on the same line or the next.
+_CONTAINER = re.compile(
+    r"Failed to import \S+ because of the following error(?: \(look up to see its traceback\))?:"
+    r"|Error in model execution(?: \(input dumped to [^)]*\))?:|Worker failed with error '"
+    r"|Error while finding module specification for \S+ \(|An error occurred while \w+[^:]{0,80}:"
+)
+_CONTAINER_END = re.compile(r"', please check the stack trace.*")
+_NOT_A_DETAIL = re.compile(
+    r'at |File "|Traceback|During handling|The above|[#*=-]{2}|\S*(?:Error|Exception)\b'
+)
+_GLUED = re.compile(r"(?<=\s)('[\w.]+')[A-Za-z]{2}.*")
+_DOUBLED_TYPE = re.compile(r"(\w{3,60}?(?:Error|Exception))\1+(?:: ?)+")
+
+
+def find_head(text: str) -> re.Match[str] | None:
+    return _HEAD.search(text) if "Error" in text or "Exception" in text or "Throwable" in text else None
+
+
+def read_throwable(log: Log, index: int, start: int) -> Parsed | None:
+    """Read the exception whose type begins at column `start`. Inner errors follow their containers."""
+    if not (passage := read_passage(log, index, start)):
+        return None
+    text, end = _disentangle(passage.text), passage.end
+    if text.endswith(":") and (detail := text_after(log, end - 1)) and not _NOT_A_DETAIL.match(detail):
+        text, end = unwrap(log, end, f"{text} {detail}")
+    outer = replace(_finding(text, index), evidence=passage.evidence, verdict=passage.verdict)
+    findings = [outer]
+    while len(findings) < 6 and (inner := _inner(findings[-1])):
+        findings.append(replace(inner, evidence=outer.evidence, verdict=outer.verdict, link=Link.CAUSED))
+    return Parsed(tuple(findings), end)
+
+
+def _finding(text: str, index: int) -> Finding:
+    if not (parts := _PARTS.match(text)):
+        return Finding(text, text, index)
+    return Finding(text, parts["message"], index, kind=parts["type"].rpartition(".")[2])
+
+
+def _inner(outer: Finding) -> Finding | None:
+    if nested := _NESTED.search(outer.message, 0, 700):
+        text = outer.message[nested.start() :]
+        return _finding(text.removesuffix(")") if text.count(")") > text.count("(") else text, outer.index)
+    if container := _CONTAINER.match(outer.message):
+        text = _CONTAINER_END.sub("", outer.message[container.end() :]).strip()
+        return Finding(text, text, outer.index) if text else None
+    return None
+
+
+def _disentangle(text: str) -> str:
+    """Undo what two processes do by writing the same exception to one terminal at once."""
+    if doubled := _DOUBLED_TYPE.match(text):
+        text = f"{doubled[1]}: {text[doubled.end() :]}"
+    kind, colon, message = text.partition(": ")
+    message = message.strip()
+    if len(message) >= 24:
+        again = message.find(message[:12], 12)
+        if again > 0 and message[again:].removeprefix(message[:again])[:1] in ("", message[0]):
+            message = message[:again].removesuffix(f"{kind}: ")
+        message = message.partition(f"{kind}: {message[:12]}")[0]
+    return kind + colon + _GLUED.sub(r"\1", message).strip()

@@ -1,0 +1,95 @@
+"""Errors whose wording alone shows that they are not the cause. The patterns are RE2, tried on an error's text."""
+
+from functools import cache
+
+from signatures.finding import Verdict
+from signatures.model import Role
+from signatures.patterns import PatternSet
+
+_TABLE: dict[Verdict, tuple[str, ...]] = {
+    Verdict(Role.NOISE, "DeepSpeed probes for optional libraries this way, and carries on without them."): (
+        r"libcufile\.so[.\d]*: undefined reference",
+        r"LNK1181.*\b(aio|cufile)\.lib",
+        r"cannot find -l(aio|cufile)\b",
+    ),
+    Verdict(Role.NOISE, "The message itself says that this is harmless."): (
+        r"but since the APIs are compatible",
+        r"pip's dependency resolver does not currently take",
+    ),
+    Verdict(Role.NOISE, "The debugger could not find the C library's source, which does no harm."): (
+        r"(pthread_kill|raise|abort|syscall-template|strlen[\w-]*)\.[cS]: No such file",
+    ),
+    Verdict(Role.NOISE, "TensorFlow prints this at every start."): (
+        r"Unable to register cu\w+ factory",
+        r"Could not load dynamic library",
+    ),
+    Verdict(Role.WRAPPER, "It only says that a command failed; the command's own output has the cause."): (
+        r"CalledProcessError|returned non-zero exit status",
+        r"(?i)\bcommand ('[^']*'|\"[^\"]*\"|`[^`]*`|\S+)? ?(failed|errored out|exited)( with| due to|:|\.?$)",
+        r"(ld|linker) returned \d+ exit status|linking with `[^`]*` failed|linker command failed",
+        r"symbol\(s\) not found|LNK1120|final link failed|MSB(3073|3721|6006|8066)",
+        r"subprocess-exited-with-error|metadata-generation-failed|legacy-install-failure|did not run successfully",
+        r"process didn't exit successfully.*\(exit|failed to run custom build command",
+        r"(Call to `[^`]*` failed|[Bb]uild backend (failed|returned an error))",
+        r"(?i)failed with (exit|error) (code|status):? \d+\)?\.?$|returned a non-zero code|non-zero exit (code|status)",
+        r"did not complete successfully|executor failed running|[Ee]xited with (exit )?(code|status):? \d+\.?$",
+    ),
+    Verdict(Role.WRAPPER, "The build tool only reports that one of its steps failed."): (
+        r"Error building extension|Error compiling objects for extension",
+        r"[Ff]ailed (building|to build) (wheel|editable|installable wheels)|Could not build wheels|Failed cleaning build",
+        r"Encountered error while (generating package metadata|trying to install)",
+        r"^(× |x |error: )?Failed to (download and )?build:? `[^`]*`$",
+        r"[Cc]ould not (compile|document) `|failed to compile `|error: (build|test|bench|doctest) failed",
+        r"aborting due to|compilation (failed|aborted)|too many errors emitted|cannot continue compilation",
+        r"Failed to execute goal .*(Compilation failure:?|test failures\.?)( -> \[Help 1\])?$|COMPILATION ERROR",
+        r"MojoFailureException|LifecycleExecutionException|^Execution failed for task|Compilation failed; see",
+        r"No targets specified and no makefile found|^(× |x )?No solution found when resolving[^:]*:?$",
+        r"^(ERROR: )?(Exception:$|Job failed|Failed at the .* script)",
+    ),
+    Verdict(Role.WRAPPER, "A launcher only reports that one of its workers failed."): (
+        r"ChildFailedError|ProcessRaisedException|ProcessExitedException.*exit code|Process \d+ terminated with the following",
+        r"(?i)engine (core |process )?(initialization )?failed|EngineDeadError|EngineCore encountered|WorkerProc .*failed",
+        r"AsyncEngineDeadError|Background loop (has errored|is stopped)|Engine loop (is not running|has died)|Task finished unexpectedly",
+        r"(?i)see (the )?(stack ?trace|logs?|errors?|output|root cause) .{0,20}(above|root cause|for (more )?details)",
+        r"failed to be inspected|Error raised in subprocess|Error executing method|Server exited unexpectedly",
+        r"RayTaskError|ActorDiedError|RayActorError|BrokenProcessPool|Caught \w+ in (DataLoader worker|replica)",
+        r"^\S*(Error|Exception): (in user code:|Traceback \(most|Graph execution error:?$|Exception in ASGI)",
+        r"Application startup failed|Exception in ASGI application",
+    ),
+    Verdict(Role.WRAPPER, "It only carries another exception."): (
+        r"InvocationTargetException:?$|TargetInvocationException|ExceptionInInitializerError:?$|TypeInitializationException",
+        r"ExceptionGroup: |One or more errors occurred",
+        r"because of the following error( \(look up to see its traceback\))?:?$",
+    ),
+    Verdict(Role.WRAPPER, "The compiler says this of every crash; the panic's own message has the cause."): (
+        r"internal compiler error:? (unexpected (panic|failure)|the compiler|no errors encountered)",
+        r"the compiler unexpectedly panicked",
+        r"(panicked|failed) at .*(: |')(Box<(dyn )?Any>|~Any|explicit failure|killed)'?$",
+    ),
+    Verdict(Role.FALLOUT, "A build that failed earlier left this extension missing."): (
+        r"has no attribute 'ds_opt_\w*",
+        r"torch_extensions[/\\].*cannot open shared object file",
+        r"\b(cpu_adam|fused_adam|cpu_adagrad|transformer_inference|async_io)\.so: cannot open shared object file",
+    ),
+    Verdict(Role.FALLOUT, "A surviving process says this when another one has died."): (
+        r"remote process exited|Connection (reset|closed) by (remote )?peer.*(rank|application crash)",
+        r"(NCCL|ncclUniqueId|gloo).*Connection (reset|closed) by",
+        r"DataLoader worker \(pid.*exited unexpectedly|SignalException.*signal: (1|2|15)\b",
+        r"PoisonError|called `Result::unwrap\(\)` on an `Err` value: Any|was there a panic|panicked while panicking",
+    ),
+    Verdict(Role.FALLOUT, "It stops a program; it does not say what was wrong."): (
+        r"^(\w+\.)*(KeyboardInterrupt|CancelledError|SystemExit|GeneratorExit|Empty|WouldBlock)\b",
+    ),
+    Verdict(Role.FALLOUT, "pip says this after it has found no version that fits."): (r"No matching distribution found",),
+}  # fmt: skip
+_VERDICTS = [verdict for verdict, patterns in _TABLE.items() for _ in patterns]
+
+
+def verdict_on(text: str) -> Verdict | None:
+    matching = _patterns().matching(text)
+    return _VERDICTS[matching[0]] if matching else None
+
+
+@cache
+def _patterns() -> PatternSet:
+    return PatternSet(pattern for patterns in _TABLE.values() for pattern in patterns)
