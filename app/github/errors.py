@@ -1,0 +1,75 @@
+"""What GitHub's refusals mean."""
+
+from typing import Any
+
+from app.domain.errors import Failure, RetryLater
+from app.domain.text import storable
+
+
+class GitHubError(Failure):
+    """`status` is 0 when there was no answer. `codes` are those of a 422, such as `already_exists`."""
+
+    def __init__(self, message: str, status: int = 0, codes: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.status = status
+        self.codes = codes
+
+
+class Unauthorized(GitHubError):
+    """GitHub does not accept the key or the token."""
+
+
+class Forbidden(GitHubError):
+    """A permission is missing, or the target is archived, locked or blocked."""
+
+
+class NotInstalled(Forbidden):
+    """The installation is suspended or removed, which says nothing about what was asked for."""
+
+
+class NotFound(GitHubError):
+    """Missing, or hidden from us, or the server lacks the endpoint. On its own it proves no deletion."""
+
+
+class Gone(GitHubError):
+    """The issue was deleted, or the repository has turned issues off."""
+
+
+class Moved(Gone):
+    """The issue was transferred to another repository."""
+
+
+class Invalid(GitHubError):
+    """GitHub rejects what was sent, and would again."""
+
+
+class Unavailable(GitHubError):
+    """A timeout, a 5xx or a garbled answer. A write may have happened all the same."""
+
+
+class RateLimited(RetryLater):
+    """Nothing was done. Not a `GitHubError`, so that no handler takes it for a failure."""
+
+
+_BY_STATUS = {401: Unauthorized, 403: Forbidden, 404: NotFound, 410: Gone, 422: Invalid, 451: Forbidden}
+
+
+def message_of(body: Any) -> str:
+    return storable(str(body.get("message") or ""))[:300] if isinstance(body, dict) else ""
+
+
+def error_for(request: str, status: int, body: Any, needed_permissions: str | None = None) -> GitHubError:
+    message = message_of(body)
+    kind = Unavailable if status >= 500 or status == 408 else _BY_STATUS.get(status, GitHubError)
+    if status == 410 and "version" in message.lower():
+        kind = GitHubError
+    elif status == 403 and "installation" in message and "suspended" in message:
+        kind = NotInstalled
+    elif status == 403 and "not accessible" in message and needed_permissions:
+        message += f" (the App needs the permission {needed_permissions})"
+    details = body.get("errors") if isinstance(body, dict) else None
+    codes = tuple(str(each["code"]) for each in details or () if isinstance(each, dict) and "code" in each)
+    explanation = f": {message}" if message else ""
+    if codes:
+        explanation += f" ({', '.join(codes)})"
+    return kind(f"GitHub answered {status} to {request}{explanation}", status, codes)

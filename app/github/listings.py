@@ -1,0 +1,77 @@
+"""A repository's issues and comments, a page at a time. A cursor is text, to be stored between jobs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any, Generic, TypeVar
+from urllib.parse import urlencode
+
+from app.domain.records import CommentRecord, IssueRecord
+from app.github import payloads
+from app.github.client import PAGE_SIZE, Client, Response, as_list
+from app.github.paths import repository_path
+
+Item = TypeVar("Item")
+_SECOND = timedelta(seconds=1)
+
+
+@dataclass(frozen=True)
+class Page(Generic[Item]):
+    items: tuple[Item, ...]
+    cursor: str | None
+    """Where the next page is; None on the last."""
+    reached: datetime | None = None
+    """The time by which the list is sorted, of its last entry, even if that is a pull request's."""
+    etag: str | None = None
+
+
+def newest_issues(client: Client, full_name: str, cursor: str | None) -> Page[IssueRecord]:
+    query = {"state": "all", "sort": "created", "direction": "desc", "per_page": PAGE_SIZE}
+    response = client.get(cursor or f"{repository_path(full_name, 'issues')}?{urlencode(query)}")
+    listed = as_list(response.body)
+    reached = payloads.moment(listed[-1]["created_at"]) if listed else None
+    return Page(_issues(listed), response.next_url, reached)
+
+
+def changed_issues(
+    client: Client, full_name: str, since: datetime, cursor: str | None = None, etag: str | None = None
+) -> Page[IssueRecord]:
+    """In order of their last change. The page is empty if `etag` still holds."""
+    path = repository_path(full_name, "issues") + "?state=all&"
+    return _changes(client.get(cursor or _since(path, since), etag=etag), path, _issues)
+
+
+def changed_comments(
+    client: Client, full_name: str, since: datetime | None, cursor: str | None = None, etag: str | None = None
+) -> Page[tuple[int, CommentRecord]]:
+    """The same for comments, each with the number of its issue or pull request. Not every server has it."""
+    path = repository_path(full_name, "issues", "comments") + "?"
+    return _changes(client.get(cursor or _since(path, since), etag=etag), path, _comments)
+
+
+def _changes(response: Response, path: str, read: Callable[[list[Any]], tuple[Item, ...]]) -> Page[Item]:
+    listed = [] if response.unchanged else as_list(response.body)
+    if not listed:
+        return Page((), None, None, response.etag)
+    first, last = (payloads.moment(listed[end]["updated_at"]) for end in (0, -1))
+    cursor = response.next_url
+    # Starting again from the last entry skips nothing when entries move meanwhile, and never comes to the
+    # 30,000 at which GitHub ends a list. Only a page that spans no time has to follow the link.
+    if cursor and last - first > 2 * _SECOND:
+        cursor = _since(path, last - _SECOND)
+    return Page(read(listed), cursor, last, response.etag)
+
+
+def _since(path: str, since: datetime | None) -> str:
+    start = {"since": f"{since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"} if since else {}
+    return path + urlencode({"sort": "updated", "direction": "asc", "per_page": PAGE_SIZE, **start})
+
+
+def _issues(listed: list[Any]) -> tuple[IssueRecord, ...]:
+    return tuple(payloads.issue_record(each) for each in listed if not payloads.is_pull_request(each))
+
+
+def _comments(listed: list[Any]) -> tuple[tuple[int, CommentRecord], ...]:
+    return tuple(
+        (int(each["issue_url"].rpartition("/")[2]), payloads.comment_record(each)) for each in listed
+    )

@@ -1,0 +1,131 @@
+"""Reading one thing, or one short list, over REST."""
+
+import base64
+from dataclasses import dataclass
+from itertools import islice
+
+from app.domain.records import CommentRecord, EventRecord, IssueRecord, RepositoryRecord, Role
+from app.github import payloads
+from app.github.client import PAGE_SIZE, Client
+from app.github.errors import Invalid, NotFound, Unavailable
+from app.github.paths import repository_path
+from app.github.payloads import ReleaseRecord
+
+MAX_RELEASES = 1000
+
+
+@dataclass(frozen=True)
+class Timeline:
+    events: tuple[EventRecord, ...]
+    transferred: bool
+    """The issue was opened in another repository."""
+    closing_commit: str | None
+
+
+def get_repository(client: Client, full_name: str) -> RepositoryRecord:
+    """After a rename or a transfer, the record has the new name."""
+    return payloads.repository_record(client.get(repository_path(full_name)).body)
+
+
+def get_repository_by_id(client: Client, github_id: int) -> RepositoryRecord:
+    return payloads.repository_record(client.get(f"/repositories/{github_id}").body)
+
+
+def shows_issues(client: Client, full_name: str, github_id: int | None) -> bool:
+    """Whether this is still the repository with that id, and has not turned its issues off."""
+    body = client.get(repository_path(full_name)).body
+    return github_id in (None, body["id"]) and bool(body.get("has_issues", True))
+
+
+def list_installed_repositories(client: Client) -> list[RepositoryRecord]:
+    response = client.get("/installation/repositories", {"per_page": PAGE_SIZE})
+    listed = list(response.body["repositories"])
+    while response.next_url:
+        response = client.get(response.next_url)
+        listed += response.body["repositories"]
+    records = {record.github_id: record for record in map(payloads.repository_record, listed)}
+    # What is not listed counts as uninstalled, so a list that shifted between its pages must not pass.
+    if len(records) < response.body.get("total_count", 0):
+        raise Unavailable("The installation's repositories changed while they were being listed.")
+    return list(records.values())
+
+
+def get_issue(client: Client, full_name: str, number: int) -> IssueRecord:
+    body = client.get(repository_path(full_name, "issues", number)).body
+    if payloads.is_pull_request(body):
+        raise NotFound(f"{full_name}#{number} is a pull request, not an issue.", 404)
+    return payloads.issue_record(body)
+
+
+def get_comment(client: Client, full_name: str, comment_id: int) -> CommentRecord:
+    return payloads.comment_record(
+        client.get(repository_path(full_name, "issues", "comments", comment_id)).body
+    )
+
+
+def list_comments(client: Client, full_name: str, number: int) -> list[CommentRecord]:
+    """Oldest first."""
+    listed = client.items(repository_path(full_name, "issues", number, "comments"))
+    return [payloads.comment_record(each) for each in listed]
+
+
+def get_timeline(client: Client, full_name: str, number: int) -> Timeline:
+    listed = list(client.items(repository_path(full_name, "issues", number, "events")))
+    closures = [each for each in listed if each["event"] == "closed"]
+    return Timeline(
+        events=tuple(filter(None, map(payloads.event_record, listed))),
+        transferred=any(each["event"] == "transferred" for each in listed),
+        closing_commit=closures[-1].get("commit_id") if closures else None,
+    )
+
+
+def get_label(client: Client, full_name: str, name: str) -> str | None:
+    """The label's name as the repository spells it, if it has one that differs at most in case."""
+    try:
+        return payloads.label_name(client.get(repository_path(full_name, "labels", name)).body)
+    except NotFound:
+        return None
+
+
+def list_labels(client: Client, full_name: str) -> list[str]:
+    """Those that can be applied, which archived ones cannot."""
+    listed = client.items(repository_path(full_name, "labels"))
+    return [payloads.label_name(each) for each in listed if not each.get("archived_at")]
+
+
+def list_releases(client: Client, full_name: str) -> list[ReleaseRecord]:
+    """The latest published ones."""
+    listed = islice(client.items(repository_path(full_name, "releases")), MAX_RELEASES)
+    return list(filter(None, map(payloads.release_record, listed)))
+
+
+def get_role(client: Client, full_name: str, login: str) -> Role:
+    try:
+        return payloads.role(
+            client.get(repository_path(full_name, "collaborators", login, "permission")).body
+        )
+    except NotFound:
+        return Role.NONE
+
+
+def get_file(client: Client, full_name: str, path: str) -> bytes | None:
+    """From the default branch; None if there is no such file. Raises `Invalid` for one over 1 MB."""
+    try:
+        body = client.get(repository_path(full_name, "contents", *path.split("/"))).body
+    except NotFound:
+        return None
+    if not isinstance(body, dict) or body.get("type") != "file":
+        return None
+    if body.get("encoding") != "base64":
+        raise Invalid(f"{path} is too large to read: it has {body.get('size')} bytes.")
+    return base64.b64decode(body["content"])
+
+
+def list_files(client: Client, full_name: str, folder: str) -> dict[str, str]:
+    """The path of each file directly in the folder, with a hash of its content."""
+    try:
+        body = client.get(repository_path(full_name, "contents", *folder.split("/"))).body
+    except NotFound:
+        return {}
+    entries = body if isinstance(body, list) else []
+    return {each["path"]: each["sha"] for each in entries if each["type"] == "file"}

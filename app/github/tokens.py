@@ -1,0 +1,91 @@
+"""The App's JWTs and installation tokens, which PyGithub makes."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from functools import lru_cache
+from threading import Lock
+
+import jwt
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
+from github import Auth, GithubException, GithubIntegration
+
+from app.domain.clock import Clock
+from app.domain.credentials import AppCredentials
+from app.github.client import API_VERSION, TIMEOUT_SECONDS, USER_AGENT
+from app.github.errors import Invalid, NotInstalled, Unauthorized, Unavailable, error_for, message_of
+from app.github.limits import Limiter
+
+PERMISSIONS = {"issues": "write", "contents": "read", "metadata": "read", "pull_requests": "read"}
+RENEW_BEFORE = timedelta(minutes=5)
+
+
+def app_auth(credentials: AppCredentials) -> Auth.AppAuth:
+    return Auth.AppAuth(
+        credentials.app_id,
+        sign_func=lambda claims: jwt.encode(claims, _load_key(credentials.private_key), "RS256"),
+    )
+
+
+@lru_cache(maxsize=1)
+def _load_key(pem: str) -> RSAPrivateKey:
+    """Loading checks the key, which takes far longer than signing; PyGithub would do it for every JWT."""
+    try:
+        key = load_pem_private_key(pem.encode(), None)
+    except (ValueError, TypeError, UnsupportedAlgorithm):
+        key = None
+    if not isinstance(key, RSAPrivateKey):
+        raise Unauthorized(
+            "The App's private key is not an RSA key in PEM form. Use the .pem file from GitHub."
+        )
+    return key
+
+
+def installation_tokens(
+    auth: Auth.AppAuth, api_url: str, installation_id: int, clock: Clock, limiter: Limiter
+) -> Callable[[str | None], str]:
+    """A `TokenSource` that asks GitHub only when its token is rejected or about to expire."""
+    lock = Lock()
+    current: tuple[str, datetime] | None = None
+
+    def token(rejected: str | None) -> str:
+        nonlocal current
+        with lock:
+            if current is None or current[0] == rejected or current[1] - RENEW_BEFORE <= clock():
+                try:
+                    current = _request(auth, api_url, installation_id, PERMISSIONS, limiter)
+                except Invalid:
+                    # The installation grants less than we ask for. Naming nothing gives all that it does.
+                    current = _request(auth, api_url, installation_id, {}, limiter)
+            return current[0]
+
+    return token
+
+
+def _request(
+    auth: Auth.AppAuth, api_url: str, installation_id: int, permissions: dict[str, str], limiter: Limiter
+) -> tuple[str, datetime]:
+    request = f"the request for a token of installation {installation_id}"
+    try:
+        # One for each request, as it is not thread-safe; and by default it would sleep between requests.
+        with GithubIntegration(
+            auth=auth,
+            base_url=api_url,
+            timeout=TIMEOUT_SECONDS,
+            user_agent=USER_AGENT,
+            api_version=API_VERSION,
+            retry=None,
+            seconds_between_requests=None,
+            seconds_between_writes=None,
+        ) as integration:
+            granted = integration.get_access_token(installation_id, permissions)
+    except GithubException as refusal:
+        limiter.observe(refusal.status, refusal.headers or {}, message_of(refusal.data))
+        error = error_for(request, refusal.status, refusal.data)
+        raise (NotInstalled(str(error), 404) if refusal.status == 404 else error) from None
+    except (OSError, ValueError) as error:
+        raise Unavailable(f"GitHub did not answer {request} ({type(error).__name__}).") from None
+    if not granted.token or not granted.expires_at:
+        raise Unavailable(f"GitHub's answer to {request} holds none.")
+    return granted.token, granted.expires_at
