@@ -158,7 +158,15 @@ class TurnLabels(Section):
     accepted_labels: values.Labels = (
         *("enhancement", "feature", "feature-request", "help-wanted", "good-first-issue", "confirmed"),
         *("accepted", "planned", "roadmap", "in-progress", "tracking", "tracking-issue", "needs-design"),
-        "needs-decision",
+        *(
+            "needs-decision",
+            "waiting-on-design",
+            "waiting-on-decision",
+            "wish",
+            "wishlist",
+            "backlog",
+            "icebox",
+        ),
     )
     """Labels of accepted work, which never waits on the reporter."""
 

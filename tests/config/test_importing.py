@@ -1,0 +1,202 @@
+import json
+from datetime import date, timedelta
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from app.config import ConfigError, parse_config
+from app.config.importing.convert import convert
+from app.config.model import Exempt, Only, Policy
+
+NOTHING_EXEMPT = Exempt(labels=(), milestones=False, assignees=False, upvotes=None, linked_pull_request=False)
+
+
+def workflow(*steps):
+    """Each step's inputs start on line 10 of the first."""
+    head = "on:\n  schedule:\n    - cron: '30 1 * * *'\njobs:\n  stale:\n    runs-on: ubuntu-latest\n    steps:\n"
+    step = "      - uses: actions/stale@v10\n        with:\n"
+    return head + "".join(step + "".join(f"          {line}\n" for line in lines) for lines in steps)
+
+
+def imported(text):
+    conversion = convert(text)
+    return parse_config(conversion.yaml), {
+        difference.key: difference for difference in conversion.differences
+    }
+
+
+def test_the_actions_own_defaults_are_kept():
+    config, differences = imported(workflow([]))
+    assert config.stale == (
+        Policy(
+            after=timedelta(days=60),
+            close_after=timedelta(days=7),
+            waiting_on="anyone",
+            label="Stale",
+            schedule="30 1 * * *",
+            exempt=NOTHING_EXEMPT,
+            close_message=False,
+        ),
+    )
+    assert set(differences) == {"stale-issue-message"}
+
+
+def test_inputs_are_carried_over_and_an_override_replaces_the_general_one():
+    config, differences = imported(
+        workflow(
+            [
+                "days-before-stale: 90",
+                "days-before-issue-stale: '1.5'",
+                "days-before-close: 5.9",
+                "stale-issue-label: 'status: idle'",
+                'stale-issue-message: "Quiet here.\\nStill a problem?"',
+                "close-issue-message: Closing.",
+                "close-issue-label: abandoned",
+                "exempt-issue-labels: 'pinned, on hold'",
+                "only-labels: a",
+                "only-issue-labels: b,c",
+                "any-of-labels: d,e",
+                "only-issue-types: Bug",
+                "include-only-assigned: true",
+                "start-date: Sat, 18 Apr 2020 00:00:00 +0000",
+                "exempt-all-milestones: true",
+                "exempt-all-issue-milestones: false",
+                "exempt-milestones: v1,v2",
+                "exempt-all-assignees: true",
+                "close-issue-reason: not_planned",
+            ]
+        )
+    )
+    (policy,) = config.stale
+    assert (policy.after, policy.close_after) == (timedelta(hours=36), timedelta(days=5))
+    assert (policy.label, policy.close_label) == ("status: idle", "abandoned")
+    assert (policy.message, policy.close_message) == ("Quiet here.\nStill a problem?", "Closing.")
+    assert policy.only == Only(
+        labels=("d", "e"), all_labels=("b", "c"), types="bug", assigned=True, opened_after=date(2020, 4, 18)
+    )
+    assert policy.exempt.labels == ("pinned", "on hold")
+    assert (policy.exempt.milestones, policy.exempt.assignees) == (("v1", "v2"), True)
+    assert not differences
+
+
+def test_each_setting_that_is_lost_is_listed_with_its_line_and_no_token_is_repeated():
+    lines = [
+        "repo-token: hunter2",
+        "stale-pr-message: Hello",
+        "ignore-updates: true",
+        "close-issue-reason: completed",
+        "labels-to-add-when-unstale: triage",
+        "days-before-stail: 3",
+        "days-before-close: 0",
+    ]
+    conversion = convert(workflow(lines))
+    listed = [(difference.line, difference.key) for difference in conversion.differences if difference.line]
+    assert listed == [(10 + index, line.partition(":")[0]) for index, line in enumerate(lines)]
+    assert "hunter2" not in str(conversion)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "exempt-issue-labels: ${{ vars.KEEP }}",
+        "debug-only: ${{ inputs.dry }}",
+        "start-date: 1/2/24",
+        "days-before-stale: x",
+    ],
+)
+def test_a_value_that_cannot_be_read_is_not_guessed(line):
+    config, differences = imported(workflow([line]))
+    assert config.stale[0].dry_run
+    assert "dry run" in differences[line.partition(":")[0]].message
+
+
+def test_negative_days_mean_never():
+    assert imported(workflow(["days-before-close: -1"]))[0].stale[0].close_after is None
+    assert imported(workflow(["days-before-stale: -1"]))[0].stale[0].after is None
+    assert imported(workflow(["days-before-issue-stale: -1", "days-before-issue-close: -1"]))[0].stale == ()
+
+
+def test_several_steps_become_policies_with_the_narrow_one_first():
+    config, _ = imported(workflow(["debug-only: true"], ["only-labels: question", "days-before-stale: 7"]))
+    assert [(policy.only.all_labels, policy.dry_run) for policy in config.stale] == [
+        (("question",), False),
+        ((), True),
+    ]
+    assert config.mode == "live"
+
+
+@pytest.mark.parametrize("text", [workflow(["debug-only: true"]), "perform: false"])
+def test_a_dry_run_stays_one(text):
+    assert imported(text)[0].mode == "observe"
+
+
+def test_an_empty_probot_file_has_that_apps_defaults_and_a_warning_about_its_label():
+    config, differences = imported("# all defaults\n")
+    (policy,) = config.stale
+    assert (policy.after, policy.close_after) == (timedelta(days=60), timedelta(days=7))
+    assert (policy.label, policy.waiting_on) == ("wontfix", "anyone")
+    assert (policy.exempt.labels, policy.exempt.milestones) == (("pinned", "security"), False)
+    assert "wontfix" in differences["staleLabel"].message
+
+
+def test_probot_settings_are_carried_over_with_those_for_issues_on_top():
+    config, differences = imported(
+        "daysUntilStale: 90\ndaysUntilClose: 0\nstaleLabel: idle\nexemptLabels: keep\nonlyLabels: [a, b]\n"
+        "exemptAssignees: true\nexemptProjects: true\nmarkComment: >\n  Quiet\n  here.\nunmarkComment: Thanks\n"
+        "limitPerRun: 5\nissues:\n  daysUntilStale: 20\npulls:\n  daysUntilStale: 3\n"
+    )
+    (policy,) = config.stale
+    assert (policy.after, policy.close_after, policy.limit) == (timedelta(days=20), None, 5)
+    assert (policy.exempt.labels, policy.exempt.assignees, policy.only.all_labels) == (
+        ("keep",),
+        True,
+        ("a", "b"),
+    )
+    assert policy.message == "Quiet here."
+    assert set(differences) == {"exemptProjects", "unmarkComment", "pulls"}
+
+
+def test_probot_for_pull_requests_only_turns_the_sweep_off():
+    assert imported("only: pulls")[0].stale == ()
+
+
+@pytest.mark.parametrize(
+    "text", ["jobs: {build: {steps: [{uses: actions/checkout@v4}]}}", "mode: live", "hello"]
+)
+def test_another_kind_of_file_is_refused(text):
+    with pytest.raises(ConfigError, match="actions/stale"):
+        convert(text)
+
+
+INPUTS = ["days-before-stale", "days-before-close", "stale-issue-label", "stale-issue-message", "start-date"]
+INPUTS += ["exempt-issue-labels", "only-labels", "exempt-milestones", "close-issue-label", "debug-only"]
+PROBOT = [
+    "daysUntilStale",
+    "daysUntilClose",
+    "staleLabel",
+    "exemptLabels",
+    "markComment",
+    "limitPerRun",
+    "issues",
+]
+scalars = st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=60) | st.just("pinned")
+anything = (
+    scalars | st.lists(scalars, max_size=2) | st.dictionaries(st.sampled_from(PROBOT), scalars, max_size=2)
+)
+
+
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(
+    st.dictionaries(st.sampled_from(PROBOT), anything, min_size=1, max_size=3)
+    | st.dictionaries(st.sampled_from(INPUTS), anything, max_size=3).map(
+        lambda inputs: {"uses": "actions/stale@v9", "with": inputs}
+    )
+)
+def test_whatever_is_converted_is_a_valid_config(data):
+    try:
+        conversion = convert(json.dumps(data))
+    except ConfigError as error:
+        assert "is not allowed" in str(error)
+    else:
+        assert all(policy.waiting_on == "anyone" for policy in parse_config(conversion.yaml).stale)
