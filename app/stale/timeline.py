@@ -1,0 +1,263 @@
+"""Whose turn an issue is, from what people said and did on it."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from enum import Enum, auto
+from functools import lru_cache
+
+from app.config import Config
+from app.domain.records import EventKind, EventRecord
+from app.stale.stance import Stance, read_stance
+from app.store.tables.stale import Whose
+
+# A second comment this soon is the rest of the first.
+_AFTERTHOUGHT = timedelta(minutes=30)
+# Labels from an issue form arrive in the reporter's name.
+_FORM_LABELS = timedelta(minutes=1)
+_LABEL_PREFIX = re.compile(r"^(?:.*[:/]|(?:[a-z]|status|state|type|kind)[-_ ])")
+# With this many other people in the thread, the issue is no longer one reporter's to answer for.
+_CROWD = 3
+
+
+class Side(Enum):
+    REPORTER = auto()
+    MAINTAINER = auto()
+    OTHER = auto()
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A person's comment."""
+
+    side: Side
+    login: str | None
+    created_at: datetime
+    body: str
+
+
+@dataclass(frozen=True)
+class Timeline:
+    repository: str
+    author: str | None
+    author_is_bot: bool
+    author_is_maintainer: bool
+    created_at: datetime
+    labels: tuple[str, ...]
+    remarks: tuple[Remark, ...]
+    events: tuple[EventRecord, ...]
+
+
+@dataclass(frozen=True)
+class Standing:
+    whose: Whose
+    reason: str
+    since: datetime
+    active_at: datetime
+    replied_at: datetime
+
+
+def whose_turn(timeline: Timeline, config: Config, closed_at: Callable[[int], datetime | None]) -> Standing:
+    """`closed_at` gives the time at which one of the repository's issues was settled, by its number."""
+    walk = _Walk(timeline, config, closed_at, since=timeline.created_at)
+    # On a tie a reply comes last, so that it is never taken for what was asked about.
+    entries: list[Remark | EventRecord] = [*timeline.events, *timeline.remarks]
+    for entry in sorted(entries, key=lambda entry: entry.created_at):
+        if isinstance(entry, Remark):
+            walk.remark(entry)
+        else:
+            walk.event(entry)
+    walk.undated_labels()
+    if reason := _never_the_reporters(timeline, config):
+        walk.whose, walk.reason = Whose.MAINTAINERS, reason
+        walk.since = walk.maintainers_since or timeline.created_at
+    return Standing(walk.whose, walk.reason, walk.since, *_activity(timeline))
+
+
+def is_by_hand(event: EventRecord, author: str | None, opened_at: datetime) -> bool:
+    """Whether a maintainer set the label. Nobody else can, but through an issue form."""
+    from_form = event.actor.login == author and event.created_at - opened_at <= _FORM_LABELS
+    return not (event.actor.is_bot or from_form)
+
+
+def _activity(timeline: Timeline) -> tuple[datetime, datetime]:
+    events = [event for event in timeline.events if not event.actor.is_bot]
+    everything = [*(e.created_at for e in events), *(r.created_at for r in timeline.remarks)]
+    replies = [
+        *(r.created_at for r in timeline.remarks if r.side is not Side.MAINTAINER),
+        *(e.created_at for e in events if e.kind is EventKind.EDITED and e.actor.login == timeline.author),
+    ]
+    return max([timeline.created_at, *everything]), max([timeline.created_at, *replies])
+
+
+def _never_the_reporters(timeline: Timeline, config: Config) -> str | None:
+    if timeline.author_is_maintainer:
+        return "a maintainer opened it"
+    if timeline.author_is_bot:
+        return "a bot opened it"
+    if accepted := _among(timeline.labels, config.turn.accepted_labels):
+        return f"it is accepted work, labelled {accepted[0]}"
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _spellings(label: str) -> frozenset[str]:
+    """`Status: Needs Info` is also `needs-info`."""
+    name = re.sub(r":\w+:", "", label.casefold()).strip()
+    return frozenset(re.sub(r"[\W_]", "", form) or label for form in (name, _LABEL_PREFIX.sub("", name)))
+
+
+def _among(labels: Iterable[str], names: tuple[str, ...]) -> list[str]:
+    wanted = _squeezed(names)
+    return [label for label in labels if _spellings(label) & wanted]
+
+
+@lru_cache(maxsize=256)
+def _squeezed(names: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(re.sub(r"[\W_]", "", name.casefold()) or name for name in names)
+
+
+@dataclass
+class _Walk:
+    """The turn after each entry of the timeline."""
+
+    timeline: Timeline
+    config: Config
+    closed_at: Callable[[int], datetime | None]
+    since: datetime
+    whose: Whose = Whose.MAINTAINERS
+    reason: str = "no maintainer has answered"
+    maintainers_since: datetime | None = None
+    confirmed: bool = False
+    left_open: bool = False
+    """A maintainer has hinted that the project has something left to do, so no tip settles the issue."""
+    by_label: bool = False
+    """The reporter's turn rests on a label, which small talk does not undo."""
+    may_be_waiting: bool = True
+    """The last word agrees with a label, of unknown date, that asks for information."""
+    answered_at: datetime | None = None
+    last_asker: Side = Side.REPORTER
+    others: set[str | None] = field(default_factory=set)
+    dated_labels: set[str] = field(default_factory=set)
+
+    def remark(self, remark: Remark) -> None:
+        if remark.side is Side.MAINTAINER:
+            self._maintainer_said(remark)
+            self.answered_at = remark.created_at
+            return
+        self.last_asker = remark.side
+        if remark.side is Side.OTHER:
+            self.others.add(remark.login)
+        who = "the reporter" if remark.side is Side.REPORTER else "someone else"
+        self._reply(f"{who} replied", remark.created_at)
+
+    def event(self, event: EventRecord) -> None:
+        at = event.created_at
+        if event.kind is EventKind.REOPENED:
+            self._to_maintainers("it was reopened", at)
+        elif event.kind is EventKind.EDITED:
+            if event.actor.login == self.timeline.author and self.whose is Whose.REPORTER:
+                self._reply("the reporter edited it", at)
+        elif event.kind is EventKind.LABELED:
+            self.dated_labels.add(event.label.casefold())
+            self._labelled(event)
+        elif event.kind is EventKind.UNLABELED and self._asks_for_info(event.label):
+            if not any(map(self._asks_for_info, self.timeline.labels)):
+                self._to_maintainers(f"the label {event.label} was removed", at)
+        elif event.kind is EventKind.UNLABELED and self._is_mark(event.label) and not event.actor.is_bot:
+            self._to_maintainers(f"a maintainer removed the label {event.label}", at)
+
+    def undated_labels(self) -> None:
+        """A history gives labels without dates: trust one only if the last word agrees with it."""
+        undated = [label for label in self.timeline.labels if label.casefold() not in self.dated_labels]
+        waiting = next(filter(self._asks_for_info, undated), None)
+        if waiting and self.whose is Whose.MAINTAINERS and self.may_be_waiting and not self.confirmed:
+            self._to_reporter(f"it is labelled {waiting}", self.answered_at or self.timeline.created_at)
+
+    def _labelled(self, event: EventRecord) -> None:
+        by_hand = is_by_hand(event, self.timeline.author, self.timeline.created_at)
+        if self._asks_for_info(event.label) and (by_hand or self._is_our_request(event.label)):
+            who = "a maintainer" if by_hand else "Samecause"
+            self._to_reporter(f"{who} labelled it {event.label}", event.created_at, by_label=True)
+        elif by_hand and self._is_mark(event.label):
+            self._to_reporter(f"a maintainer marked it {event.label}", event.created_at, by_label=True)
+        elif by_hand and _among([event.label], ("bug", "regression")):
+            self.left_open = True
+
+    def _maintainer_said(self, remark: Remark) -> None:
+        at = remark.created_at
+
+        def is_settled(number: int) -> bool:
+            closed = self.closed_at(number)
+            return closed is not None and closed <= at
+
+        stance = read_stance(remark.body, self.timeline.repository, is_settled)
+        self.confirmed |= stance.confirms
+        self.left_open |= stance.defers or stance.promises or stance.hedges
+        if stance.confirms:
+            self._to_maintainers("a maintainer confirmed it", at)
+        elif stance.promises:
+            self._to_maintainers("a maintainer promised to look into it", at)
+        elif not self.confirmed and (reason := self._hands_over(stance)):
+            self._to_reporter(reason, at, by_label=self.by_label)
+        elif not self._changes_nothing(stance, at):
+            self._to_maintainers(self._why_not(stance), at)
+            self.may_be_waiting = (
+                self._is_for_reporter(stance) and stance.cannot_reproduce and not stance.defers
+            )
+
+    def _is_for_reporter(self, stance: Stance) -> bool:
+        reporter = {(self.timeline.author or "").lower()}
+        addressed = stance.mentions == reporter if stance.mentions else self.last_asker is Side.REPORTER
+        return addressed and len(self.others) < _CROWD
+
+    def _hands_over(self, stance: Stance) -> str | None:
+        if not self._is_for_reporter(stance):
+            return None
+        if stance.requests:
+            return "a maintainer asked for information"
+        if stance.defers:
+            return None
+        if stance.asks:
+            return "a maintainer asked a question"
+        return "a maintainer pointed to an answer" if stance.answers and not self.left_open else None
+
+    def _changes_nothing(self, stance: Stance, at: datetime) -> bool:
+        if self.whose is Whose.MAINTAINERS:
+            return False
+        if self.by_label and at - self.since <= _AFTERTHOUGHT:
+            return True
+        if stance.defers or stance.mentions - {(self.timeline.author or "").lower()}:
+            return False
+        return self.by_label or (at - self.since <= _AFTERTHOUGHT and not stance.hedges)
+
+    def _why_not(self, stance: Stance) -> str:
+        if self.confirmed:
+            return "a maintainer confirmed it"
+        if stance.points_to_open:
+            return "a maintainer pointed to an issue or pull request that may still be open"
+        return "a maintainer commented, but left nothing clearly to the reporter"
+
+    def _reply(self, reason: str, at: datetime) -> None:
+        unanswered = self.answered_at is None and self.whose is Whose.MAINTAINERS
+        self._to_maintainers(self.reason if unanswered else reason, at)
+
+    def _to_maintainers(self, reason: str, at: datetime) -> None:
+        if self.whose is Whose.REPORTER:
+            self.since = self.maintainers_since = at
+        self.whose, self.reason, self.by_label, self.may_be_waiting = Whose.MAINTAINERS, reason, False, False
+
+    def _to_reporter(self, reason: str, at: datetime, by_label: bool = False) -> None:
+        self.whose, self.reason, self.since, self.by_label = Whose.REPORTER, reason, at, by_label
+
+    def _asks_for_info(self, label: str) -> bool:
+        return self._is_our_request(label) or bool(_among([label], self.config.turn.needs_info_labels))
+
+    def _is_our_request(self, label: str) -> bool:
+        return (
+            self.config.needs_info is not None and label.casefold() == self.config.needs_info.label.casefold()
+        )
+
+    def _is_mark(self, label: str) -> bool:
+        return any(label.casefold() == policy.label.casefold() for policy in self.config.stale)

@@ -1,0 +1,164 @@
+"""Keeping the table of turns current."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, delete, func, select
+from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.orm import Session
+
+from app.domain.records import MAINTAINER_ASSOCIATIONS, Actor, EventRecord, Role
+from app.runtime import Runtime
+from app.stale.timeline import Remark, Side, Timeline, whose_turn
+from app.store.repositories import config_of
+from app.store.tables.mirror import Comment, Issue, IssueEvent, Permission, Repository
+from app.store.tables.stale import Turn
+
+VERSION = 1
+"""Raise it when the rules change, and stored turns are derived again."""
+_BATCH = 500
+_NUMBER = re.compile(r"(?:#|/issues/|gh-)(\d{1,12})\b", re.IGNORECASE)
+
+
+def refresh_turns(runtime: Runtime, repository_id: int) -> None:
+    """Derive the turns that are missing or out of date, from the store alone."""
+    with runtime.db.transaction() as session:
+        repository = session.get(Repository, repository_id)
+        if repository is None:
+            return
+        stamp = _stamp(repository, _cached_maintainers(session, repository_id))
+        outdated = session.scalars(
+            select(Issue.id)
+            .outerjoin(Turn)
+            .where(Issue.repository_id == repository_id, Turn.stamp.is_distinct_from(stamp))
+            .where((Issue.state == "open") | Turn.issue_id.is_not(None))
+            .order_by(Issue.id)
+        ).all()
+    for start in range(0, len(outdated), _BATCH):
+        with runtime.db.transaction() as session:
+            store_turns(session, repository, outdated[start : start + _BATCH])
+
+
+def store_turns(session: Session, repository: Repository, issue_ids: Sequence[int]) -> None:
+    """Issues that another transaction is changing are left out: their stamps will show it."""
+    maintainers = _cached_maintainers(session, repository.id)
+    issues = session.execute(
+        select(
+            *(Issue.id, Issue.state, Issue.author, Issue.author_is_bot, Issue.author_association),
+            *(Issue.created_at, Issue.labels, _stamp(repository, maintainers).label("stamp")),
+        )
+        .where(Issue.id.in_(issue_ids))
+        .with_for_update(key_share=True, skip_locked=True)
+    ).all()
+    if closed := [issue.id for issue in issues if issue.state != "open"]:
+        session.execute(delete(Turn).where(Turn.issue_id.in_(closed)))
+    issues = [issue for issue in issues if issue.state == "open"]
+    if not issues:
+        return
+    remarks = _remarks(session, {issue.id: issue.author for issue in issues}, maintainers)
+    events = events_by_issue(session, IssueEvent.issue_id.in_([issue.id for issue in issues]))
+    settled = _settled(session, repository.id, remarks)
+    config, rows = config_of(repository), []
+    for issue in issues:
+        timeline = Timeline(
+            repository=repository.full_name,
+            author=issue.author,
+            author_is_bot=issue.author_is_bot,
+            author_is_maintainer=_is_maintainer(issue.author, issue.author_association, maintainers),
+            created_at=issue.created_at,
+            labels=tuple(issue.labels),
+            remarks=tuple(remarks[issue.id]),
+            events=tuple(events[issue.id]),
+        )
+        rows.append(
+            {"issue_id": issue.id, "stamp": issue.stamp} | asdict(whose_turn(timeline, config, settled.get))
+        )
+    upsert = insert(Turn)
+    changes = {name: upsert.excluded[name] for name in rows[0]}
+    session.execute(upsert.on_conflict_do_update(index_elements=[Turn.issue_id], set_=changes), rows)
+
+
+def events_by_issue(
+    session: Session, *conditions: ColumnElement[bool]
+) -> defaultdict[int, list[EventRecord]]:
+    """Oldest first."""
+    columns = (
+        IssueEvent.kind,
+        IssueEvent.created_at,
+        IssueEvent.actor,
+        IssueEvent.actor_is_bot,
+        IssueEvent.label,
+    )
+    query = (
+        select(IssueEvent.issue_id, *columns)
+        .where(*conditions)
+        .order_by(IssueEvent.created_at, IssueEvent.id)
+    )
+    events = defaultdict(list)
+    for issue_id, kind, created_at, actor, is_bot, label in session.execute(query):
+        events[issue_id].append(EventRecord(kind, created_at, Actor(actor, is_bot), label))
+    return events
+
+
+def _cached_maintainers(session: Session, repository_id: int) -> dict[str, bool]:
+    query = select(Permission.login, Permission.role).where(Permission.repository_id == repository_id)
+    return {login: role >= Role.TRIAGE for login, role in session.execute(query)}
+
+
+def _is_maintainer(login: str | None, association: str, cached: dict[str, bool]) -> bool:
+    return cached.get((login or "").lower(), association in MAINTAINER_ASSOCIATIONS)
+
+
+def _stamp(repository: Repository, maintainers: dict[str, bool]) -> ColumnElement[str]:
+    config = config_of(repository)
+    rules = (
+        VERSION,
+        config.turn.model_dump(),
+        config.needs_info and config.needs_info.label,
+        sorted({policy.label for policy in config.stale}),
+        sorted(login for login, is_maintainer in maintainers.items() if is_maintainer),
+    )
+    digest = hashlib.sha256(repr(rules).encode()).hexdigest()[:16]
+    return func.md5(func.concat_ws("|", digest, Issue.revision, Issue.updated_at, Issue.state, Issue.labels))
+
+
+def _remarks(
+    session: Session, authors: dict[int, str | None], maintainers: dict[str, bool]
+) -> defaultdict[int, list[Remark]]:
+    query = (
+        select(Comment.issue_id, Comment.author, Comment.author_association, Comment.created_at, Comment.body)
+        .where(Comment.issue_id.in_(authors), ~Comment.author_is_bot)
+        .order_by(Comment.created_at, Comment.id)
+    )
+    remarks = defaultdict(list)
+    for issue_id, login, association, created_at, body in session.execute(query):
+        if login is not None and login.lower() == (authors[issue_id] or "").lower():
+            side = Side.REPORTER
+        else:
+            side = Side.MAINTAINER if _is_maintainer(login, association, maintainers) else Side.OTHER
+        remarks[issue_id].append(Remark(side, login, created_at, body))
+    return remarks
+
+
+def _settled(
+    session: Session, repository_id: int, remarks: dict[int, list[Remark]]
+) -> dict[int, datetime | None]:
+    """When the issues that maintainers point to were closed. A duplicate only points further."""
+    numbers = {
+        int(number)
+        for thread in remarks.values()
+        for remark in thread
+        if remark.side is Side.MAINTAINER
+        for number in _NUMBER.findall(remark.body)[:50]
+    }
+    query = select(Issue.number, Issue.closed_at).where(
+        Issue.repository_id == repository_id,
+        Issue.number == func.any(sorted(numbers)),
+        Issue.state == "closed",
+        Issue.state_reason.is_distinct_from("duplicate"),
+    )
+    return {number: closed_at for number, closed_at in session.execute(query)} if numbers else {}

@@ -1,0 +1,66 @@
+"""What the sweep says on an issue."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+from app.config.model import Policy
+from app.stale.case import Case
+from app.store.tables.stale import Whose
+
+_UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1))
+_MONTHS = "January February March April May June July August September October November December"
+
+
+def span(duration: timedelta) -> str:
+    seconds = max(int(duration.total_seconds()), 0)
+    name, size = next((unit for unit in _UNITS if seconds >= unit[1]), _UNITS[-1])
+    count = seconds // size
+    return f"{count} {name}{'' if count == 1 else 's'}"
+
+
+def warning(case: Case, policy: Policy, idle: timedelta, by_hand: bool, now: datetime) -> str:
+    if policy.message:
+        opening = _fill(policy.message, case, policy, idle)
+    elif by_hand:
+        opening = "A maintainer has marked this issue as stale."
+    elif case.whose is Whose.REPORTER:
+        waiting = f"This issue has been waiting for a reply from {_mention(case)} for {span(idle)}"
+        opening = f"{waiting}, so it is marked as stale. Is it still a problem?"
+    else:
+        opening = f"Nobody has been active on this issue for {span(idle)}, so it is marked as stale."
+    if policy.close_after is None:
+        terms = "It will not be closed automatically. Any comment removes the label."
+    else:
+        terms = (
+            f"Without a reply it will be closed on or after **{_moment(now, policy.close_after)}**. "
+            f"Any comment keeps it open, and a comment from the reporter reopens it later."
+        )
+    return f"{opening}\n\n{terms} Maintainers can exempt it with `/samecause keep-open`."
+
+
+def farewell(case: Case, policy: Policy, idle: timedelta) -> str | None:
+    if policy.close_message is False:
+        return None
+    if policy.close_message is not True:
+        return _fill(policy.close_message, case, policy, idle)
+    return (
+        "Closed, as there was no reply to the reminder. "
+        f"If it is still a problem, a comment from {_mention(case)} reopens it."
+    )
+
+
+def _moment(now: datetime, grace: timedelta) -> str:
+    deadline = (now + grace).astimezone(UTC)
+    # strftime's month names follow the server's locale.
+    day = f"{deadline.day} {_MONTHS.split()[deadline.month - 1]} {deadline.year}"
+    return f"{day}, {deadline:%H:%M} UTC" if grace < timedelta(days=2) else f"{day} (UTC)"
+
+
+def _mention(case: Case) -> str:
+    is_person = case.author not in (None, "ghost") and re.fullmatch(r"[\w-]+", case.author or "", re.ASCII)
+    return f"@{case.author}" if is_person else "the reporter"
+
+
+def _fill(message: str, case: Case, policy: Policy, idle: timedelta) -> str:
+    values = {"author": _mention(case), "idle": span(idle), "label": policy.label}
+    return re.sub(r"@?\{(author)\}|\{(idle|label)\}", lambda found: values[found[1] or found[2]], message)
