@@ -1,0 +1,85 @@
+"""Training a repository's model, keeping it, and asking it."""
+
+import hashlib
+from datetime import datetime
+
+from sqlalchemy import func, select
+from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.orm import Session
+
+from app.matching.labels.examples import HAS_LABELS, MAX_EXAMPLES, features_of, read_examples
+from app.matching.labels.fitting import MIN_ISSUES, learn
+from app.matching.labels.model import LabelSuggestion, Model
+from app.store.database import Database
+from app.store.tables.labels import LabelModel
+from app.store.tables.mirror import Issue, Repository
+
+VERSION = 1
+_CHANGE_WORTH_TRAINING = 0.25
+_MODELS_KEPT = 6
+_loaded: dict[str, Model] = {}
+
+
+def due(session: Session, repository_id: int, now: datetime) -> bool:
+    """Whether there is no usable model, or a quarter of what it learned from has changed."""
+    labelled = _count_labelled(session, repository_id, now)
+    before = session.scalar(
+        select(LabelModel.labelled).where(
+            LabelModel.repository_id == repository_id, LabelModel.version == VERSION
+        )
+    )
+    if before is None:
+        return labelled >= MIN_ISSUES
+    return abs(labelled - before) >= max(1, _CHANGE_WORTH_TRAINING * min(before, MAX_EXAMPLES))
+
+
+def train(db: Database, repository_id: int, now: datetime) -> None:
+    """Replace the model with one learned from the issues opened by `now`. It makes its own transactions."""
+    with db.transaction() as session:
+        labelled = _count_labelled(session, repository_id, now)
+    model = learn(read_examples(db, repository_id, now))
+    data = model.to_bytes() if model else None
+    values = {
+        "version": VERSION,
+        "trained_at": now,
+        "labelled": labelled,
+        "digest": hashlib.sha256(data).hexdigest() if data else None,
+        "data": data,
+    }
+    with db.transaction() as session:
+        # The repository may have been forgotten meanwhile.
+        if session.get(Repository, repository_id, with_for_update={"read": True, "key_share": True}):
+            row = insert(LabelModel).values(repository_id=repository_id, **values)
+            session.execute(row.on_conflict_do_update(index_elements=["repository_id"], set_=values))
+
+
+def suggest(session: Session, issue_id: int) -> list[LabelSuggestion]:
+    """Every label that the repository's model knows, the likeliest first; nothing if it has no model."""
+    found = session.execute(
+        select(LabelModel.repository_id, LabelModel.digest, Issue.labels)
+        .join(Issue, Issue.repository_id == LabelModel.repository_id)
+        .where(Issue.id == issue_id, LabelModel.version == VERSION, LabelModel.digest.is_not(None))
+    ).first()
+    if found is None:
+        return []
+    model = _loaded.get(found.digest) or _load(session, found.repository_id)
+    features = features_of(session, [issue_id]).get(issue_id)
+    return model.suggest(features, found.labels) if model and features else []
+
+
+def _load(session: Session, repository_id: int) -> Model | None:
+    row = session.execute(
+        select(LabelModel.digest, LabelModel.data).where(LabelModel.repository_id == repository_id)
+    ).first()
+    if row is None or row.data is None:
+        return None
+    model = Model.from_bytes(row.data)
+    _loaded[row.digest] = model
+    for digest in list(_loaded)[:-_MODELS_KEPT]:
+        _loaded.pop(digest, None)
+    return model
+
+
+def _count_labelled(session: Session, repository_id: int, now: datetime) -> int:
+    issues = select(func.count()).where(Issue.repository_id == repository_id, Issue.created_at <= now)
+    return session.scalars(issues.where(HAS_LABELS)).one()
