@@ -101,7 +101,7 @@ class Service:
             return 0
 
     def wait_until_ready(self):
-        eventually(lambda: self.status("/readyz") == 200, pause=0.2)
+        eventually(lambda: self.status("/healthz?ready") == 200, pause=0.2)
 
     def kill(self):
         self.process.kill()

@@ -29,7 +29,7 @@ def backup(file: Annotated[Path, typer.Argument(help="Where to write it; - for s
         raise UserError("A backup is binary. Name a file, or redirect the output.")
     with open_database(settings) as db:
         if to_stdout:
-            dump(settings, db, sys.stdout.buffer)
+            dump(settings, db, None)
         else:
             dump_to_file(settings, db, file)
             print(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB).")

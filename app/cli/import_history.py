@@ -24,7 +24,7 @@ from app.sync.history.reader import read_history
 app = typer.Typer()
 log = logging.getLogger(__name__)
 
-INDEX_BATCH = 100
+INDEX_BATCH = 200
 
 
 @app.command("import")

@@ -29,7 +29,7 @@ DO $$ DECLARE statement text; BEGIN
         SELECT format('DROP %s IF EXISTS %s CASCADE', object.type, object.identity)
         FROM pg_depend, pg_identify_object(classid, objid, 0) AS object
         WHERE refclassid = 'pg_namespace'::regclass AND refobjid = current_schema()::regnamespace
-          AND object.type IN ('table', 'view', 'sequence', 'function', 'procedure', 'type')
+          AND object.type NOT IN ('extension', 'sequence', 'default acl')
           AND (classid, objid) NOT IN (SELECT classid, objid FROM pg_depend WHERE deptype = 'e')
         ORDER BY object.type
     LOOP EXECUTE statement; END LOOP;
@@ -37,16 +37,16 @@ END $$;
 """
 
 
-def dump(settings: Settings, db: Database, output: IO[bytes]) -> None:
-    """One consistent snapshot. The server may go on running."""
+def dump(settings: Settings, db: Database, path: Path | None) -> None:
+    """One consistent snapshot, to `path` or else to stdout. The server may go on running."""
     if not _tables(db) >= _OUR_TABLES:
         raise UserError(
             "This database holds nothing of Samecause's. Check DATABASE_URL and SAMECAUSE_DATA_DIR."
         )
     tools = _tools(settings, _major(db))
     target, environment = _connection(db)
-    command = [tools / "pg_dump", "--format=custom", "--no-password", target]
-    done = subprocess.run(command, env=environment, stdout=output, stderr=subprocess.PIPE)
+    command = [tools / "pg_dump", "--format=custom", "--no-password", *([f"--file={path}"] if path else [])]
+    done = subprocess.run([*command, target], env=environment, stderr=subprocess.PIPE, umask=0o077)
     if done.returncode:
         raise Failure(f"The backup failed: {done.stderr.decode(errors='replace').strip()}")
 
@@ -58,10 +58,7 @@ def dump_to_file(settings: Settings, db: Database, path: Path) -> None:
             raise UserError(f"{path} exists and is not a backup. Name another file.")
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".samecause-backup-") as folder:
             unfinished = Path(folder, "backup")
-            unfinished.touch(mode=0o600)
-            with unfinished.open("wb") as output:
-                dump(settings, db, output)
-                os.fsync(output.fileno())
+            dump(settings, db, unfinished)
             unfinished.replace(path)
     except OSError as error:
         raise UserError(f"Cannot write {path}: {error.strerror}.") from None

@@ -1,12 +1,14 @@
 """What orchestrators and Prometheus ask. The probes say only yes or no, so they need no token."""
 
 from fastapi import APIRouter, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
 
 from app.ops.metrics import render_metrics
+from app.runtime import Runtime
 from app.store.tables.ledger import Delivery
 from app.web.access.rules import Admin, CurrentRuntime, Public
 
@@ -14,22 +16,25 @@ router = APIRouter(include_in_schema=False)
 
 
 @router.api_route("/healthz", methods=["GET", "HEAD"], dependencies=[Public])
-async def liveness() -> Response:
-    """Takes no thread and no connection: restarting us would not cure a slow or absent Postgres."""
-    return JSONResponse({"status": "ok"})
+async def health(runtime: CurrentRuntime, ready: str | None = None) -> Response:
+    """Liveness, or with `?ready`, readiness: whether a webhook could be stored now.
 
-
-@router.api_route("/readyz", methods=["GET", "HEAD"], dependencies=[Public])
-def readiness(runtime: CurrentRuntime) -> Response:
-    """Whether a webhook could be stored now."""
-    try:
-        with runtime.db.transaction() as session:
-            session.execute(select(Delivery.id).limit(1))
-    except SQLAlchemyError:
+    Liveness takes no connection, since restarting us would not cure a slow or absent Postgres.
+    """
+    if ready is not None and not await run_in_threadpool(_can_store, runtime):
         return JSONResponse({"status": "unavailable", "reason": "Postgres does not answer"}, 503)
-    return JSONResponse({"status": "ready"})
+    return JSONResponse({"status": "ok"})
 
 
 @router.get("/metrics")
 def metrics(runtime: CurrentRuntime, viewer: Admin) -> Response:
     return Response(render_metrics(runtime), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+def _can_store(runtime: Runtime) -> bool:
+    try:
+        with runtime.db.transaction() as session:
+            session.execute(select(Delivery.id).limit(1))
+    except SQLAlchemyError:
+        return False
+    return True

@@ -1,3 +1,4 @@
+import json
 from contextlib import closing
 
 import psycopg
@@ -11,10 +12,14 @@ from app.store.database import Database
 from app.store.migrate import migrate
 from tests.processes import environment, open_folder, run
 
-HISTORY = """
-{"number": 1, "title": "é", "body": "\\\\.\\nCOMMIT;\\nSET transaction_timeout = 0;", "created_at": "2024-03-01"}
-{"number": 2, "title": "Link fails", "body": "ld: cannot find -lcurand", "created_at": "2024-03-02"}
-"""
+# The first looks like parts of the script that restores it.
+BODIES = ["\\.\nCOMMIT;\nSET transaction_timeout = 0;\n", "Caché: ld: cannot find -lcurand"]
+HISTORY = json.dumps(
+    [
+        {"number": n, "title": "Fails", "body": body, "created_at": "2024-03-01"}
+        for n, body in enumerate(BODIES, 1)
+    ]
+)
 
 
 def contents(db):
@@ -69,7 +74,7 @@ def test_an_embedded_database_moves_to_a_server(blank):
     assert b"secret key" in saved.stderr and b"secret key" in restored.stderr
     with blank.transaction() as session:
         bodies = session.scalars(text("SELECT body FROM issues ORDER BY number")).all()
-        assert bodies == ["\\.\nSET transaction_timeout = 0;", "ld: cannot find -lcurand"]
+        assert bodies == BODIES
         assert session.scalar(text("SELECT count(*) FROM analyses")) == 2
 
 

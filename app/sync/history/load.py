@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from sqlalchemy import func, select, text
 from sqlalchemy.dialects.postgresql import insert
@@ -15,8 +16,9 @@ from app.store import jobs
 from app.store.queue import enqueue
 from app.store.repositories import ensure_repository
 from app.store.tables.mirror import Issue, Label, Source
-from app.sync.mirror import store_thread
+from app.sync.mirror import store_threads
 
+_BATCH = 200
 _FULL_NAME = re.compile(r"[\w.-]{1,100}/[\w.-]{1,100}", re.ASCII)
 # The importer goes on to do this work itself. The jobs finish it should the importer be interrupted.
 _FOLLOW_UP = (jobs.INDEX, jobs.REFRESH_TURNS, jobs.AFTER_BACKFILL)
@@ -49,8 +51,10 @@ def import_history(
     with runtime.db.transaction() as session:
         repository = ensure_repository(session, RepositoryRecord(full_name), source, runtime.clock())
         before = _count_issues(session, repository.id)
-        for thread in threads:
-            if store_thread(session, repository.id, thread):
+        remaining = iter(threads)
+        while batch := list(islice(remaining, _BATCH)):
+            stored = store_threads(session, repository.id, batch)
+            for thread in (thread for thread in batch if thread.issue.number in stored):
                 issues += 1
                 comments += len(thread.comments)
                 left_out += (thread.issue.comment_count or len(thread.comments)) - len(thread.comments)

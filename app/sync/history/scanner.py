@@ -105,6 +105,7 @@ class _Text:
 
     def _extend_or_refuse(self, error: json.JSONDecodeError) -> None:
         line = self._line_at(error.pos)
+        near = self._window[max(self._position, error.pos - 30) : error.pos + 10]
         in_string = error.msg.startswith("Unterminated")
         at_end = in_string or not self._window[error.pos :].strip()
         if at_end or error.pos >= len(self._window) - _LONGEST_TOKEN:
@@ -115,7 +116,6 @@ class _Text:
         if at_end:
             raise Malformed(self.line, "the file is cut short: this record never ends")
         where = f"line {line}, " if line != self.line else ""
-        near = self._window[max(self._position, error.pos - 30) : error.pos + 10]
         raise Malformed(self.line, f"not valid JSON: {error.msg.removesuffix(' at')} ({where}near {near!r})")
 
     def _line_at(self, position: int) -> int:

@@ -235,6 +235,7 @@ def test_a_bad_record_is_named_by_line_and_field(read, change, message):
         (LINES[:-9], "line 2: the file is cut short"),
         (dumps(RECORDS)[:-1], "the array from line 1 never ends"),
         (lines(BARE)[:20] + "\n" + lines(CLOSED), "line 1: not valid JSON"),
+        (lines(BARE) + '{"number": 9,}', r"line 2: not valid JSON: .* \(near '{.number.: 9,}'\)"),
         (lines(BARE) + "{'number': 9}\n", "line 2: not valid JSON"),
         (lines(BARE, {**BARE, "title": "Caché"}).encode("cp1252"), "line 2: byte 0xe9 is not valid in UTF-8"),
         (codecs.BOM_UTF16_LE + LINES.encode("utf-16-le")[:-1], "is not valid in UTF-16"),
