@@ -25,6 +25,9 @@ class Runtime:
         self.db = db
         self.clock = clock
         self.embedder = embedder or Embedder(settings)
+        token = settings.github_token.get_secret_value().strip() if settings.github_token else None
+        self.public_client = Client(settings, token, clock)
+        """For public repositories where the App is not installed. It cannot write."""
         self._lock = Lock()
         self._credentials: AppCredentials | None = None
         self._app: GitHubApp | None = None

@@ -13,9 +13,6 @@ from app.github.errors import GitHubError, NotInstalled, Unavailable, message_of
 
 log = logging.getLogger(__name__)
 
-# GitHub stops a query after 10 s.
-BATCH = 50
-
 _FRAGMENTS = """
 fragment reference on Issue { number repository { nameWithOwner } }
 fragment who on Actor { __typename login }
@@ -76,15 +73,20 @@ def query_for(numbers: Sequence[int]) -> str:
     return f"{head} {{ repository(owner: $owner, name: $name) {{ nameWithOwner {issues} }} }}{_FRAGMENTS}"
 
 
-def get_details(client: Client, full_name: str, numbers: Sequence[int]) -> list[IssueDetails]:
-    """For as many of the issues as GraphQL answers: none without a token, or on a server that lacks it."""
+def get_details(
+    client: Client, full_name: str, numbers: Sequence[int], batch: int = 50
+) -> list[IssueDetails]:
+    """For as many of the issues as GraphQL answers: none without a token, or on a server that lacks it.
+
+    GitHub stops a query after 10 s, so each asks about at most `batch` issues.
+    """
     if client.anonymous:
         return []
     owner, name = full_name.split("/", 1)
     found: list[IssueDetails] = []
-    for start in range(0, len(numbers), BATCH):
+    for start in range(0, len(numbers), batch):
         try:
-            data, errors = client.graphql(query_for(numbers[start : start + BATCH]), owner=owner, name=name)
+            data, errors = client.graphql(query_for(numbers[start : start + batch]), owner=owner, name=name)
         except (Unavailable, NotInstalled):
             raise
         except GitHubError as error:

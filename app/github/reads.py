@@ -11,8 +11,6 @@ from app.github.errors import Invalid, NotFound, Unavailable
 from app.github.paths import repository_path
 from app.github.payloads import ReleaseRecord
 
-MAX_RELEASES = 1000
-
 
 @dataclass(frozen=True)
 class Timeline:
@@ -93,10 +91,10 @@ def list_labels(client: Client, full_name: str) -> list[str]:
     return [payloads.label_name(each) for each in listed if not each.get("archived_at")]
 
 
-def list_releases(client: Client, full_name: str) -> list[ReleaseRecord]:
-    """The latest published ones."""
-    listed = islice(client.items(repository_path(full_name, "releases")), MAX_RELEASES)
-    return list(filter(None, map(payloads.release_record, listed)))
+def list_releases(client: Client, full_name: str, limit: int) -> tuple[list[ReleaseRecord], bool]:
+    """The published ones among the latest `limit`, and whether those are all that there are."""
+    listed = list(islice(client.items(repository_path(full_name, "releases")), limit))
+    return list(filter(None, map(payloads.release_record, listed))), len(listed) < limit
 
 
 def get_role(client: Client, full_name: str, login: str) -> Role:

@@ -1,0 +1,48 @@
+"""Keeping the text of the logs that a live issue's reporter attached."""
+
+import logging
+
+from app.domain.text import storable
+from app.github.attachments import attachment_urls, download
+from app.github.errors import GitHubError, Unavailable
+from app.runtime import Runtime
+from app.store.issues import comments_of, lock_issue
+from app.store.tables.mirror import Issue
+from signatures import decode, mask_secrets
+
+log = logging.getLogger(__name__)
+
+MAX_FILES = 3
+
+
+def fetch_attachments(runtime: Runtime, issue_id: int) -> None:
+    """Never fails for a file's sake. One that is refused for good is kept as empty, and not fetched again."""
+    web_url = runtime.settings.github_web_url
+    with runtime.db.transaction() as session:
+        issue = session.get(Issue, issue_id)
+        if issue is None or issue.live_at is None:
+            return
+        replies = [
+            c.body for c in comments_of(session, issue_id) if issue.author and c.author == issue.author
+        ]
+        urls = attachment_urls("\n".join([issue.body, *replies]), web_url)[:MAX_FILES]
+        known = issue.attachments or {}
+    texts = {
+        url: text
+        for url in urls
+        if (text := known[url] if url in known else _fetch(url, web_url)) is not None
+    }
+    if texts == known:
+        return
+    with runtime.db.transaction() as session:
+        if issue := lock_issue(session, issue_id):
+            issue.attachments = texts or None
+            issue.revision += 1
+
+
+def _fetch(url: str, web_url: str) -> str | None:
+    try:
+        return mask_secrets(storable(decode(download(url, web_url))))
+    except GitHubError as error:
+        log.info("Going on without %s: %s", url, error)
+        return None if isinstance(error, Unavailable) else ""

@@ -1,0 +1,95 @@
+"""When each kind of reading is due. Due times are stored, so whatever was missed is done after a restart."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.runtime import Runtime
+from app.store.queue import Job, enqueue
+from app.store.sync import due_threads, state_of
+from app.store.tables.mirror import Repository
+from app.store.tables.sync import SyncState
+from app.sync import catalog, jobs
+from app.sync.config import refresh_config
+from app.sync.polling import poll
+from app.sync.public import drop_unused_upstreams
+from app.sync.reading import SYNCED, Reader, read
+from app.sync.refresh import catch_up_issue, read_repository
+
+POLL_BESIDE_WEBHOOKS = timedelta(minutes=10)
+POLL_READ_ONLY = timedelta(hours=1)
+CONFIG_WITHOUT_WEBHOOKS = timedelta(minutes=5)
+CHECK_INSTALLED = timedelta(hours=1)
+CHECK_READ_ONLY = timedelta(days=1)
+# Runs are a minute apart, and what falls due in between should not wait for the one after.
+EARLY = timedelta(seconds=30)
+
+
+def queue_due(runtime: Runtime) -> None:
+    """Runs every minute."""
+    now, webhooks = runtime.clock(), runtime.settings.public_url is not None
+    with runtime.db.transaction() as session:
+        if not webhooks:
+            enqueue(session, jobs.RECONCILE)
+        drop_unused_upstreams(session, now)
+        query = select(Repository, SyncState).outerjoin(SyncState).where(SYNCED).order_by(Repository.id)
+        for repository, state in session.execute(query).all():
+            for job in _due(repository, state or state_of(session, repository), now + EARLY, webhooks):
+                enqueue(session, job, repository_id=repository.id)
+
+
+def queue_everything(session: Session, now: datetime) -> None:
+    """Bring the whole store level with GitHub now, whatever is due."""
+    enqueue(session, jobs.RECONCILE)
+    enqueue(session, jobs.FIND_FAILED_DELIVERIES)
+    for repository in session.scalars(select(Repository).where(SYNCED).order_by(Repository.id)).all():
+        state_of(session, repository).audit_due_at = now
+        for job in (jobs.BACKFILL if repository.backfilling else jobs.AUDIT, jobs.POLL, jobs.CHECK):
+            enqueue(session, job, repository_id=repository.id)
+
+
+def poll_repository(runtime: Runtime, repository_id: int) -> None:
+    """Poll, and read the changed threads before returning, for a command that may have no worker beside it."""
+    poll(runtime, repository_id, wait=30)
+    with runtime.db.transaction() as session:
+        due = due_threads(session, repository_id)
+    for issue_id in due:
+        catch_up_issue(runtime, issue_id)
+
+
+def check(runtime: Runtime, repository_id: int) -> None:
+    """Read what is about the repository rather than its issues."""
+    read(runtime, repository_id, _check)
+
+
+def _check(stale: Reader) -> None:
+    runtime, repository = stale.runtime, stale.repository
+    stale.make_way()
+    if (reader := read_repository(stale)) is None:
+        return
+    if repository.installed:
+        refresh_config(runtime, repository.id)
+    catalog.read_labels(reader)
+    catalog.read_releases(reader, catalog.LATEST_RELEASES)
+    with runtime.db.transaction() as session:
+        interval = CHECK_INSTALLED if repository.installed else CHECK_READ_ONLY
+        state_of(session, repository).check_due_at = runtime.clock() + interval
+        if repository.installed:
+            enqueue(session, jobs.READ_THUMBS, repository_id=repository.id)
+
+
+def _due(repository: Repository, state: SyncState, now: datetime, webhooks: bool) -> list[Job]:
+    installed = repository.installed
+    poll_interval = (POLL_BESIDE_WEBHOOKS if webhooks else timedelta()) if installed else POLL_READ_ONLY
+    config_read_at = repository.config_read_at
+    config_old = config_read_at is None or (not webhooks and now - config_read_at >= CONFIG_WITHOUT_WEBHOOKS)
+    due = {
+        # These two queue their own next page; this resumes one that GitHub refused, or that was set aside.
+        jobs.BACKFILL: repository.backfilling,
+        jobs.AUDIT: not repository.backfilling and (state.audit_cursor or state.audit_due_at <= now),
+        jobs.POLL: now - (repository.synced_until or repository.adopted_at) >= poll_interval,
+        jobs.CHECK: state.check_due_at <= now,
+        jobs.REFRESH_CONFIG: installed and config_old,
+    }
+    return [job for job, is_due in due.items() if is_due]

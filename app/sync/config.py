@@ -1,0 +1,83 @@
+"""Reading a repository's config file: its own, or else the one in its owner's `.github` repository."""
+
+import logging
+
+from app.config import ConfigError
+from app.domain.text import storable
+from app.github import reads
+from app.github.client import Client
+from app.github.errors import Forbidden, Invalid, NotInstalled
+from app.runtime import Runtime
+from app.store.queue import enqueue
+from app.store.repositories import config_of, set_config
+from app.store.tables.mirror import Repository
+from app.sync import jobs
+from app.sync.reading import Reader, read, reader_for
+from app.sync.stale_bots import find_other_stale_bot
+from signatures import decode
+
+log = logging.getLogger(__name__)
+
+PATHS = (".github/samecause.yml", ".github/samecause.yaml")
+
+
+def refresh_config(runtime: Runtime, repository_id: int) -> None:
+    """Read the config, and look for another stale bot."""
+
+    def work(reader: Reader) -> None:
+        if reader.repository.installed:
+            read_config(runtime, repository_id)
+            find_other_stale_bot(reader)
+
+    read(runtime, repository_id, work)
+
+
+def read_config(runtime: Runtime, repository_id: int) -> None:
+    """Only the config. If the file is invalid, the last good one stays, and the error is kept to be shown.
+
+    Raises `GitHubError` unless `config_read_at` is set afterwards.
+    """
+    # Or a slow read of the file as it was could be stored after a quick one of the file as it is.
+    with runtime.db.lock(f"config:{repository_id}"):
+        with runtime.db.transaction() as session:
+            repository = session.get(Repository, repository_id)
+        if repository is None or not repository.installed:
+            return
+        content, path, problem = b"", None, None
+        try:
+            content, path = _find(reader_for(runtime, repository).client, repository)
+        except NotInstalled:
+            raise
+        except (Forbidden, Invalid) as error:
+            problem = str(error)
+        _store(runtime, repository_id, storable(decode(content)), path, problem)
+
+
+def _find(client: Client, repository: Repository) -> tuple[bytes, str | None]:
+    for path in PATHS:
+        if (content := reads.get_file(client, repository.full_name, path)) is not None:
+            return content, path
+    # A repository that we cannot see seems to have no file, and its `mode: observe` must not lapse for that.
+    reads.get_repository(client, repository.full_name)
+    shared = f"{repository.owner}/.github"
+    for path in PATHS:
+        if (content := reads.get_file(client, shared, path)) is not None:
+            return content, f"{shared}/{path}"
+    return b"", None
+
+
+def _store(runtime: Runtime, repository_id: int, text: str, path: str | None, problem: str | None) -> None:
+    with runtime.db.transaction() as session:
+        if (repository := session.get(Repository, repository_id)) is None:
+            return
+        if problem is None:
+            try:
+                set_config(repository, text, path, runtime.clock())
+            except ConfigError as error:
+                problem = f"{path}\n{error}"
+        if problem is not None:
+            if problem != repository.config_error:
+                log.warning("The config of %s cannot be used: %s", repository.full_name, problem)
+            repository.config_error, repository.config_read_at = problem, runtime.clock()
+        if config_of(repository).similar.also_search:
+            enqueue(session, jobs.FOLLOW, repository_id=repository_id)

@@ -1,0 +1,102 @@
+"""Storing a page of listed issues or comments, for the backfill, polling and the audit."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.domain.records import CommentRecord, IssueRecord, Thread
+from app.github import reads
+from app.github.details import IssueDetails, get_details
+from app.github.errors import NotFound, Unavailable
+from app.store.sync import STORED_COMMENTS
+from app.store.tables.mirror import Comment, Issue
+from app.sync import mirror
+from app.sync.details import store_details
+from app.sync.reading import Reader
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class StoredPage:
+    issues: dict[int, Issue]
+    """By number."""
+    changed: set[int]
+    """The ids of the issues that are now different in the store."""
+    moved_on: set[int]
+    """Of those that are new, or were updated since we last heard."""
+    miscounted: set[int]
+    """Of those with more or fewer comments than we hold."""
+
+
+def check_identity(reader: Reader, records: Sequence[IssueRecord]) -> None:
+    """Refuse these issues if the name now belongs to another repository, as it can after a rename."""
+    query = select(Issue.number, Issue.github_id).where(
+        Issue.repository_id == reader.repository.id, Issue.number.in_([record.number for record in records])
+    )
+    with reader.runtime.db.transaction() as session:
+        ids = dict(session.execute(query).tuples().all())
+    strange = any(ids.get(record.number) not in (None, record.github_id) for record in records)
+    if strange and not reads.shows_issues(reader.client, reader.name, reader.repository.github_id):
+        raise NotFound(f"The name {reader.name} now belongs to another repository.", 404)
+
+
+def read_details(reader: Reader, records: Sequence[IssueRecord]) -> list[IssueDetails]:
+    """Or none, if GraphQL keeps failing: that must not hold up the rest, and the next audit asks again."""
+    for batch in (50, 10):
+        try:
+            return get_details(reader.client, reader.name, [record.number for record in records], batch)
+        except Unavailable as error:
+            log.warning("No duplicate links or fixes for %d issues of %s: %s", batch, reader.name, error)
+    return []
+
+
+def store_issues(
+    session: Session, repository_id: int, records: Sequence[IssueRecord], details: Sequence[IssueDetails]
+) -> StoredPage:
+    listed = {record.number: record for record in records}
+    query = select(Issue, STORED_COMMENTS).where(
+        Issue.repository_id == repository_id, Issue.number.in_(listed)
+    )
+    same, current, counts = set(), set(), {}
+    for issue, count in session.execute(query).tuples():
+        record, counts[issue.number] = listed[issue.number], count
+        if record.updated_at <= issue.updated_at:
+            current.add(issue.id)
+        if record.updated_at < issue.updated_at or not mirror.differs(issue, record):
+            same.add(issue.id)
+    issues = mirror.store_threads(session, repository_id, [Thread(record) for record in listed.values()])
+    ids = {issue.id for issue in issues.values()}
+    changed = ids - same
+    for each in details:
+        if each.number in issues:
+            changed |= store_details(session, issues[each.number], each)
+    miscounted = {
+        issue.id
+        for number, issue in issues.items()
+        if listed[number].comment_count not in (None, counts.get(number, 0))
+    }
+    return StoredPage(issues, changed, ids - current, miscounted)
+
+
+def store_comments(
+    session: Session, repository_id: int, listed: Sequence[tuple[int, CommentRecord]]
+) -> set[int]:
+    """Returns the ids of the issues that got a new or edited comment. Those on pull requests are dropped."""
+    query = select(Comment.github_id, Comment.updated_at, Comment.body)
+    known = set(
+        session.execute(query.where(Comment.github_id.in_([c.github_id for _, c in listed]))).tuples()
+    )
+    by_number = defaultdict(list)
+    for number, comment in listed:
+        if (comment.github_id, comment.updated_at, comment.body) not in known:
+            by_number[number].append(comment)
+    owners = select(Issue).where(Issue.repository_id == repository_id, Issue.number.in_(by_number))
+    issues = session.scalars(owners.order_by(Issue.number)).all()
+    for issue in issues:
+        mirror.upsert_comments(session, issue, by_number[issue.number])
+    return {issue.id for issue in issues}

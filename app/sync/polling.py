@@ -1,0 +1,100 @@
+"""Asking GitHub what changed since the last time, for lost webhooks or where there are none."""
+
+from datetime import timedelta
+
+from sqlalchemy import update
+
+from app.github import listings
+from app.github.errors import NotFound
+from app.runtime import Runtime
+from app.store.jobs import ISSUE_CHANGED
+from app.store.queue import enqueue
+from app.store.sync import changed_since_read, due_threads, mark_due, state_of
+from app.store.tables.mirror import Repository
+from app.store.tables.sync import SyncState
+from app.sync import jobs, pages
+from app.sync.reading import READ_ONLY, Reader, read
+from app.sync.refresh import read_repository
+
+# For a change that GitHub lists late, and for the difference between its clock and ours.
+OVERLAP = timedelta(minutes=5)
+# Deletions show in no list of changes, so after a gap this long everything is compared.
+DOWNTIME = timedelta(minutes=30)
+THREADS_A_POLL = 200
+
+
+def poll(runtime: Runtime, repository_id: int, wait: float = 0) -> None:
+    """Store the changed issues, and queue the reading of their threads."""
+    with runtime.db.lock(f"poll:{repository_id}", wait):
+        read(runtime, repository_id, _poll)
+
+
+def _poll(reader: Reader) -> None:
+    runtime, repository = reader.runtime, reader.repository
+    if repository.source in READ_ONLY:
+        # Nothing else tells us that it went private, and a token may still be able to read it.
+        if (renamed := read_repository(reader)) is None:
+            return
+        reader = renamed
+    began = runtime.clock()
+    with runtime.db.transaction() as session:
+        state = state_of(session, repository)
+    _issues(reader, state)
+    _comments(reader, state)
+    with runtime.db.transaction() as session:
+        for issue_id in due_threads(session, repository.id, THREADS_A_POLL):
+            enqueue(session, jobs.REFRESH_ISSUE, issue_id=issue_id)
+        if repository.installed and began - (repository.synced_until or began) > DOWNTIME:
+            state_of(session, repository).audit_due_at = began
+            enqueue(session, jobs.AUDIT, repository_id=repository.id)
+        done = (
+            {"synced_until": began} if repository.backfilling else {"synced_until": began, "sync_error": None}
+        )
+        session.execute(update(Repository).where(Repository.id == repository.id).values(done))
+
+
+def _issues(reader: Reader, state: SyncState) -> None:
+    repository, since, cursor = reader.repository, state.issues_since - OVERLAP, None
+    while True:
+        etag = None if cursor else state.issues_etag
+        page = listings.changed_issues(reader.client, reader.name, since, cursor, etag)
+        pages.check_identity(reader, page.items)
+        # An installed repository's threads are each read whole. Elsewhere that would cost too many requests.
+        details = [] if repository.installed else pages.read_details(reader, page.items)
+        with reader.runtime.db.transaction() as session:
+            stored = pages.store_issues(session, repository.id, page.items, details)
+            if repository.installed:
+                unread = changed_since_read(session, [issue.id for issue in stored.issues.values()])
+                mark_due(session, unread | stored.changed | stored.miscounted)
+            else:
+                for issue_id in sorted(stored.changed):
+                    enqueue(session, ISSUE_CHANGED, issue_id=issue_id)
+            kept = state_of(session, repository)
+            kept.issues_since = max(kept.issues_since, page.reached or since)
+            # A first page can stay the same while a later one changes.
+            kept.issues_etag = None if cursor or page.cursor else page.etag
+        if (cursor := page.cursor) is None:
+            return
+
+
+def _comments(reader: Reader, state: SyncState) -> None:
+    """Editing a comment need not move its issue's `updated_at`."""
+    repository, since, cursor = reader.repository, state.comments_since - OVERLAP, None
+    while True:
+        etag = None if cursor else state.comments_etag
+        try:
+            page = listings.changed_comments(reader.client, reader.name, since, cursor, etag)
+        except NotFound:
+            return
+        with reader.runtime.db.transaction() as session:
+            changed = pages.store_comments(session, repository.id, page.items)
+            if repository.installed:
+                mark_due(session, changed)
+            else:
+                for issue_id in sorted(changed):
+                    enqueue(session, ISSUE_CHANGED, issue_id=issue_id)
+            kept = state_of(session, repository)
+            kept.comments_since = max(kept.comments_since, page.reached or since)
+            kept.comments_etag = None if cursor or page.cursor else page.etag
+        if (cursor := page.cursor) is None:
+            return

@@ -1,0 +1,158 @@
+"""Reading one issue or one repository again, whole."""
+
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from app.domain.errors import RetryLater
+from app.domain.modes import Mode
+from app.domain.records import RepositoryRecord
+from app.github import reads
+from app.github.details import get_details
+from app.github.errors import Forbidden, GitHubError, Gone, NotFound, NotInstalled
+from app.runtime import Runtime
+from app.store.issues import lock_issue
+from app.store.jobs import ISSUE_CHANGED
+from app.store.queue import enqueue
+from app.store.sync import mark_read
+from app.store.tables.mirror import Issue, Repository, Source
+from app.sync import adoption, mirror
+from app.sync.details import store_details
+from app.sync.pages import check_identity
+from app.sync.reading import READ_ONLY, Reader, read, reader_for
+
+LIVE_FOR = timedelta(days=3)
+# GitHub's times are whole seconds, so a change this soon after another may not move `updated_at`.
+SETTLES_IN = timedelta(seconds=2)
+# A replica of GitHub's may not have a new issue yet.
+REPLICA_LAG = timedelta(minutes=1)
+
+
+def refresh_issue(runtime: Runtime, issue_id: int) -> bool:
+    """Read the issue with its comments, its events and what closes it. False if it is gone."""
+    with runtime.db.transaction() as session:
+        if (issue := session.get(Issue, issue_id)) is None:
+            return False
+        repository = session.get_one(Repository, issue.repository_id)
+    if repository.source not in (Source.APP, *READ_ONLY):
+        return True
+    return read_thread(reader_for(runtime, repository), issue)
+
+
+def catch_up_issue(runtime: Runtime, issue_id: int) -> None:
+    """The same as a job, followed by whatever the issue's missed webhooks would have led to."""
+    with runtime.db.transaction() as session:
+        if (issue := session.get(Issue, issue_id)) is None:
+            return
+
+    def work(reader: Reader) -> None:
+        missed = _is_missed(issue, reader.repository, runtime.clock())
+        if not missed:
+            reader.make_way()
+        read_thread(reader, issue, announce=True, missed=missed)
+
+    read(runtime, issue.repository_id, work)
+
+
+def read_thread(reader: Reader, stored: Issue, *, announce: bool = False, missed: bool = False) -> bool:
+    runtime, number = reader.runtime, stored.number
+    with runtime.db.transaction() as session:
+        before = mirror.seen(session, stored.id)
+    now = runtime.clock()
+    try:
+        record = reads.get_issue(reader.client, reader.name, number)
+    except (NotFound, Gone) as error:
+        _remove_if_gone(reader, stored, error)
+        return False
+    check_identity(reader, [record])
+    comments = [] if record.comment_count == 0 else reads.list_comments(reader.client, reader.name, number)
+    timeline = None
+    with suppress(NotFound):
+        timeline = reads.get_timeline(reader.client, reader.name, number)
+    details = get_details(reader.client, reader.name, [number])
+
+    with runtime.db.transaction() as session:
+        if lock_issue(session, stored.id) is None:
+            return False
+        if (issue := mirror.upsert_issue(session, stored.repository_id, record)) is None:
+            return False
+        mirror.replace_comments(session, issue, comments, before)
+        if timeline:
+            mirror.replace_events(session, issue, list(timeline.events), before)
+        changed = store_details(session, issue, details[0]) if details else set()
+        if timeline and issue.state == "closed" and not details and not issue.fixed_by_pull:
+            issue.fixed_by_commit = timeline.closing_commit
+        overtaken = issue.updated_at > record.updated_at
+        mark_read(session, issue.id, record.updated_at, due=overtaken or now - record.updated_at < SETTLES_IN)
+        if missed and issue.live_at is None and not (timeline and timeline.transferred):
+            issue.live_at = now
+        for issue_id in sorted(changed | {issue.id} if announce else changed - {issue.id}):
+            enqueue(session, ISSUE_CHANGED, issue_id=issue_id)
+    return True
+
+
+def refresh_repository(runtime: Runtime, repository_id: int) -> None:
+    """Read its name, its default branch, and whether it is private or archived."""
+
+    def work(reader: Reader) -> None:
+        read_repository(reader)
+
+    read(runtime, repository_id, work)
+
+
+def read_repository(reader: Reader) -> Reader | None:
+    """A reader that has its present name; None if it was read as a public one, and is that no longer."""
+    runtime, borrowed = reader.runtime, reader.repository.source in READ_ONLY
+    try:
+        record = _find_repository(reader)
+    except (NotFound, Forbidden) as error:
+        if not borrowed or isinstance(error, NotInstalled) or error.status not in (404, 451):
+            raise
+        record = None
+    with runtime.db.transaction() as session:
+        if (repository := session.get(Repository, reader.repository.id)) is None:
+            return None
+        if record is None or (borrowed and record.private):
+            adoption.remove_repository(session, repository, runtime.clock())
+            return None
+        adoption.update_repository(session, repository, record, runtime.clock())
+    return Reader(runtime, repository, reader.client)
+
+
+def _find_repository(reader: Reader) -> RepositoryRecord:
+    github_id = reader.repository.github_id
+    try:
+        record = reads.get_repository(reader.client, reader.name)
+    except NotFound:
+        if github_id is None:
+            raise
+    else:
+        if github_id in (None, record.github_id):
+            return record
+    assert github_id is not None
+    return reads.get_repository_by_id(reader.client, github_id)
+
+
+def _remove_if_gone(reader: Reader, issue: Issue, error: GitHubError) -> None:
+    """GitHub answers alike for an issue that is gone and for a repository that we can no longer read."""
+    if not reads.shows_issues(reader.client, reader.name, reader.repository.github_id):
+        raise error
+    if isinstance(error, NotFound):
+        age = reader.runtime.clock() - issue.created_at
+        if issue.github_id is None:
+            # GitHub has never shown us this one, which is no reason to delete what a person imported.
+            with reader.runtime.db.transaction() as session:
+                mark_read(session, issue.id, issue.updated_at, due=False)
+            return
+        if age < REPLICA_LAG:
+            raise RetryLater("GitHub does not show the new issue yet", 5)
+    with reader.runtime.db.transaction() as session:
+        mirror.delete_issue(session, issue.repository_id, issue.number)
+
+
+def _is_missed(issue: Issue, repository: Repository, now: datetime) -> bool:
+    """Whether it is a new issue whose `opened` webhook never came."""
+    if issue.live_at is not None or not repository.installed or repository.mode is Mode.PAUSED:
+        return False
+    # While observing, triage only records what it would do, as it does for a webhook.
+    start = max(repository.adopted_at, repository.live_since or repository.adopted_at)
+    return issue.created_at > max(start, now - LIVE_FOR)

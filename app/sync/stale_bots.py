@@ -1,0 +1,48 @@
+"""Finding the file that runs another stale bot, which would close whatever we label."""
+
+import re
+
+from app.github import reads
+from app.github.errors import Forbidden, Invalid
+from app.store.sync import state_of
+from app.store.tables.mirror import Repository
+from app.sync.reading import Reader
+from signatures import decode
+
+PROBOT_FILES = (".github/stale.yml", ".github/stale.yaml")
+
+# By lines rather than as YAML, so that a workflow which we could not parse still counts.
+_USES = re.compile(r"""^[^#\n]{0,200}\buses["']?\s{0,20}:\s{0,20}["']?[\w./-]{0,200}stale""", re.I | re.M)
+_NEVER = r"""^[ \t]*days-before-issue-{}[ \t]*:[ \t]*["']?-1"""
+
+
+def runs_stale_bot(workflow: str) -> bool:
+    """A step that neither marks nor closes issues is there for pull requests, and may stay."""
+    steps = len(_USES.findall(workflow))
+    off = min(len(re.findall(_NEVER.format(what), workflow, re.I | re.M)) for what in ("stale", "close"))
+    return steps > off
+
+
+def find_other_stale_bot(reader: Reader) -> None:
+    with reader.runtime.db.transaction() as session:
+        known = state_of(session, reader.repository).workflows
+    try:
+        beside = reads.list_files(reader.client, reader.name, ".github")
+        listed = reads.list_files(reader.client, reader.name, ".github/workflows")
+    except Forbidden:
+        return
+    workflows = {path: sha for path, sha in listed.items() if path.lower().endswith((".yml", ".yaml"))}
+    verdicts = {sha: known[sha] if sha in known else _judge(reader, path) for path, sha in workflows.items()}
+    found = [path for path in PROBOT_FILES if path in beside]
+    found += [path for path, sha in workflows.items() if verdicts[sha]]
+    with reader.runtime.db.transaction() as session:
+        if repository := session.get(Repository, reader.repository.id):
+            repository.other_stale_bot = found[0] if found else None
+            state_of(session, repository).workflows = verdicts
+
+
+def _judge(reader: Reader, path: str) -> bool:
+    try:
+        return runs_stale_bot(decode(reads.get_file(reader.client, reader.name, path) or b""))
+    except Invalid:
+        return False
