@@ -51,6 +51,7 @@ class Settings(BaseSettings):
     allowed_owners: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_names)] = ()
     write_interval: float = Field(default=1.0, ge=0)
     writes_per_hour: int = Field(default=450, ge=1)
+    breaker_floor: int = Field(default=100, ge=100)
     worker_threads: int = Field(default=4, ge=1, le=32)
     log_format: Literal["auto", "text", "json"] = "auto"
 

@@ -6,10 +6,15 @@ import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
+from app.runtime import Runtime
+from app.settings import Settings
 from app.store.database import Database
 from app.store.migrate import migrate
 from tests import databases
 from tests.clock import Clock
+from tests.fake_github import FakeGitHub
+
+pytest_plugins = ["tests.browser", "tests.scenes"]
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -53,3 +58,35 @@ def db(migrated_db):
 @pytest.fixture
 def clock():
     return Clock()
+
+
+@pytest.fixture
+def github(clock):
+    with FakeGitHub(clock) as fake:
+        yield fake
+
+
+@pytest.fixture
+def settings(github, db, tmp_path):
+    """With the fake's App, no pause between writes, and no embedding model."""
+    return Settings(
+        **github.settings,
+        database_url=db.url,
+        data_dir=tmp_path / "data",
+        model_dir=tmp_path / "no-model",
+        public_url="https://samecause.example",
+        admin_token="test-admin-token-0123456789abcdef",
+        write_interval=0,
+    )
+
+
+@pytest.fixture
+def runtime(settings, db, clock):
+    return Runtime(settings, db, clock)
+
+
+@pytest.fixture
+def world(runtime, github, clock):
+    from tests.world import World
+
+    return World(runtime, github, clock)

@@ -2,14 +2,13 @@
 
 import os
 import secrets
-import tempfile
 from contextlib import contextmanager
-from pathlib import Path
 
 import psycopg
 from psycopg.conninfo import make_conninfo
 from sqlalchemy import text
 
+from app.ops.embedded import throwaway_postgres
 from app.settings import Settings
 
 
@@ -18,12 +17,8 @@ def server():
     if url := os.environ.get("TEST_DATABASE_URL"):
         yield url
         return
-    from app.ops.embedded import postgres
-
-    with tempfile.TemporaryDirectory(prefix="samecause-test-") as folder:
-        Path(folder).chmod(0o755)  # under root, Postgres runs as another user
-        with postgres(Settings(data_dir=Path(folder), database_url=None)) as url:
-            yield url
+    with throwaway_postgres(Settings(database_url=None)) as url:
+        yield url
 
 
 @contextmanager

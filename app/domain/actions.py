@@ -23,6 +23,7 @@ class Origin(StrEnum):
     PERSON = "person"
     UNSTALE = "unstale"
     SWEEP = "sweep"
+    REPAIR = "repair"
 
 
 class State(StrEnum):

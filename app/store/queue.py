@@ -1,6 +1,7 @@
-"""Putting work on procrastinate's queue, inside the caller's transaction, and reading what was set aside."""
+"""Our statements on procrastinate's job table. They run inside the caller's transaction."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -60,6 +61,31 @@ def enqueue(session: Session, job: Job, *, delay: float = 0, **arguments: int | 
             "args": json.dumps({**arguments, "delivery": delivery} if delivery else arguments),
             "delay": float(max(delay, 0)),
         },
+    )
+
+
+def keep_alive(session: Session, job_ids: Collection[int]) -> None:
+    if job_ids:
+        session.execute(
+            text("UPDATE procrastinate_jobs SET alive_at = now() WHERE id = ANY(:ids)"),
+            {"ids": list(job_ids)},
+        )
+
+
+def requeue_abandoned(session: Session, silent_for: float, max_attempts: int) -> None:
+    """Take back the started jobs that no process vouches for. One that keeps killing its worker is set aside.
+
+    A worker's own heartbeat would miss the job whose end it could not record while Postgres was down.
+    """
+    session.execute(
+        text("""
+            UPDATE procrastinate_jobs
+            SET status = CAST(CASE WHEN attempts + 1 < :max THEN 'todo' ELSE 'failed' END
+                              AS procrastinate_job_status),
+                attempts = attempts + 1, abort_requested = false, last_error = 'Its worker stopped.'
+            WHERE status = 'doing' AND alive_at < now() - make_interval(secs => :seconds)
+        """),
+        {"seconds": float(silent_for), "max": max_attempts},
     )
 
 

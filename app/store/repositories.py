@@ -12,6 +12,8 @@ from sqlalchemy.orm import Session
 from app.config import Config, parse_config
 from app.domain.modes import Mode
 from app.domain.records import RepositoryRecord
+from app.store import jobs
+from app.store.queue import enqueue
 from app.store.tables.mirror import Installation, Repository, Source
 
 _parse_config = lru_cache(maxsize=512)(parse_config)
@@ -117,6 +119,9 @@ def set_mode(session: Session, repository_id: int, mode: Mode, now: datetime) ->
         if repository.tripped_at is not None:
             repository.tripped_at, repository.resumed_at = None, now
         repository.chosen_mode = mode
+    if repository.installed:
+        # The breaker may have held actions back: they are now sent, or set aside as observed.
+        enqueue(session, jobs.DISPATCH, installation_id=repository.installation_id)
 
 
 def trip_breaker(repository: Repository, now: datetime) -> None:

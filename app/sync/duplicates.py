@@ -20,7 +20,9 @@ _CLAIM = re.compile(
 )
 _HEDGE = re.compile(
     r"\b(?:not|no|never|maybe|might|may|could|possibl[ey]|perhaps|probabl[ey]|likely|potential(?:ly)?|if"
-    r"|whether|partial(?:ly)?|unless|thought|wrongly)\b|n['’]t\b|\?",
+    r"|whether|partial(?:ly)?|unless|thought|wrongly)\b|n['’]t\b|\?"
+    # Another issue is the subject.
+    r"|(?:#|/issues/)[0-9]+ (?:is|was|looks|seems)\b",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+")

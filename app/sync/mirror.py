@@ -3,12 +3,13 @@
 Everything here can be repeated, and takes its input in any order: what is older than the store is ignored.
 """
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import delete, select
+from sqlalchemy import ARRAY, BigInteger, any_, delete, literal, select
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
@@ -34,24 +35,30 @@ class Seen:
 
 def upsert_issue(session: Session, repository_id: int, record: IssueRecord) -> Issue | None:
     """The stored issue, locked until the transaction ends; None if it was deleted on GitHub."""
-    return _upsert_issue(session, repository_id, record)[0]
+    return _upsert_issues(session, repository_id, [record]).get(record.number)
 
 
 def store_thread(session: Session, repository_id: int, thread: Thread) -> Issue | None:
-    """Add an issue and its comments. Stored comments that the thread lacks stay."""
-    issue, is_new = _upsert_issue(session, repository_id, thread.issue)
-    if issue is not None:
-        _merge_comments(session, issue, thread.comments, [] if is_new else comments_of(session, issue.id))
-    return issue
+    return store_threads(session, repository_id, [thread]).get(thread.issue.number)
 
 
-def differs(issue: Issue, record: IssueRecord) -> bool:
-    return any(getattr(issue, name) != value for name, value in _issue_values(record).items())
+def store_threads(session: Session, repository_id: int, threads: Sequence[Thread]) -> dict[int, Issue]:
+    """Add or update issues and comments in a few statements, and return the issues by number.
+
+    Stored comments that a thread lacks stay. Issues that were deleted on GitHub are left out.
+    """
+    issues = _upsert_issues(session, repository_id, [thread.issue for thread in threads])
+    comments: dict[Issue, list[CommentRecord]] = defaultdict(list)
+    for thread in threads:
+        if thread.comments and thread.issue.number in issues:
+            comments[issues[thread.issue.number]] += thread.comments
+    _upsert_comments(session, repository_id, comments)
+    return issues
 
 
 def upsert_comments(session: Session, issue: Issue, records: Iterable[CommentRecord]) -> None:
     lock_issue(session, issue.id)
-    _merge_comments(session, issue, records, comments_of(session, issue.id))
+    _upsert_comments(session, issue.repository_id, {issue: list(records)})
 
 
 def add_event(session: Session, issue: Issue, record: EventRecord) -> None:
@@ -109,33 +116,57 @@ def delete_issue(session: Session, repository_id: int, number: int) -> None:
         session.flush()
 
 
-def _upsert_issue(session: Session, repository_id: int, record: IssueRecord) -> tuple[Issue | None, bool]:
-    if session.get(Tombstone, (repository_id, "issue", record.number)):
-        return None, False
-    values = _issue_values(record)
-    statement = insert(Issue).values(repository_id=repository_id, number=record.number, **values)
-    if created := session.scalar(statement.on_conflict_do_nothing().returning(Issue)):
-        return created, True
-    found = find_issue(session, repository_id, record.number)
-    if found is None:
-        # Only its id clashed: it was transferred here from another repository of ours.
-        moved = session.scalars(select(Issue).where(Issue.github_id == record.github_id)).one()
-        delete_issue(session, moved.repository_id, moved.number)
-        return session.scalars(statement.returning(Issue)).one(), True
-    issue = lock_issue(session, found.id)
-    if issue is None:
-        return None, False
+def _upsert_issues(session: Session, repository_id: int, records: Sequence[IssueRecord]) -> dict[int, Issue]:
+    buried = _buried(session, repository_id, "issue", [record.number for record in records])
+    records = [record for record in records if record.number not in buried]
+    issues = _lock_issues(session, repository_id, [record.number for record in records])
+    new = {record.number: record for record in records if record.number not in issues}
+    if new:
+        _drop_transferred(session, repository_id, [r.github_id for r in new.values() if r.github_id])
+        rows = [{"repository_id": repository_id, "number": n, **_issue_values(new[n])} for n in sorted(new)]
+        statement = insert(Issue).on_conflict_do_nothing().returning(Issue)
+        # With nulls spelled out, rows that differ only in what is null share one statement.
+        created = session.scalars(statement, rows, execution_options={"render_nulls": True})
+        issues |= {issue.number: issue for issue in created}
+        issues |= _lock_issues(session, repository_id, [number for number in new if number not in issues])
+    for record in records:
+        if record.number in issues:
+            _update_issue(session, issues[record.number], record)
+    return issues
+
+
+def _lock_issues(session: Session, repository_id: int, numbers: list[int]) -> dict[int, Issue]:
+    if not numbers:
+        return {}
+    query = select(Issue).where(Issue.repository_id == repository_id, Issue.number.in_(numbers))
+    locked = (
+        query.order_by(Issue.id).with_for_update(key_share=True).execution_options(populate_existing=True)
+    )
+    return {issue.number: issue for issue in session.scalars(locked)}
+
+
+def _drop_transferred(session: Session, repository_id: int, github_ids: list[int]) -> None:
+    """An issue that turns up here is gone from the repository that held it."""
+    if github_ids:
+        query = select(Issue).where(Issue.github_id.in_(github_ids), Issue.repository_id != repository_id)
+        for moved in session.scalars(query).all():
+            delete_issue(session, moved.repository_id, moved.number)
+
+
+def _update_issue(session: Session, issue: Issue, record: IssueRecord) -> None:
     # A history file's dates are no evidence against what GitHub says.
     first_from_github = issue.github_id is None and record.github_id is not None
-    if record.updated_at >= issue.updated_at or first_from_github:
-        if (issue.title, issue.body) != (values["title"], values["body"]):
-            issue.revision += 1
-        if (issue.state, record.state) == ("closed", "open"):
-            issue.fixed_by_pull = issue.fixed_by_commit = None
-            unlink_duplicate(session, issue, *LinkSource)
-        for name, value in values.items():
+    if record.updated_at < issue.updated_at and not first_from_github:
+        return
+    values = _issue_values(record)
+    if (issue.title, issue.body) != (values["title"], values["body"]):
+        issue.revision += 1
+    if (issue.state, record.state) == ("closed", "open"):
+        issue.fixed_by_pull = issue.fixed_by_commit = None
+        unlink_duplicate(session, issue, *LinkSource)
+    for name, value in values.items():
+        if getattr(issue, name) != value:
             setattr(issue, name, value)
-    return issue, False
 
 
 def _issue_values(record: IssueRecord) -> dict[str, Any]:
@@ -168,9 +199,31 @@ def _author_values(author: Actor) -> dict[str, Any]:
     }
 
 
-def _merge_comments(
-    session: Session, issue: Issue, records: Iterable[CommentRecord], stored: list[Comment]
+def _upsert_comments(
+    session: Session, repository_id: int, batch: Mapping[Issue, list[CommentRecord]]
 ) -> None:
+    if not batch:
+        return
+    github_ids = [record.github_id for records in batch.values() for record in records if record.github_id]
+    buried = _buried(session, repository_id, "comment", github_ids)
+    stored: dict[int, list[Comment]] = defaultdict(list)
+    for comment in session.scalars(select(Comment).where(Comment.issue_id.in_([i.id for i in batch]))):
+        stored[comment.issue_id].append(comment)
+    changed = [
+        (issue, comment)
+        for issue, records in batch.items()
+        for comment in _merge_comments(
+            session, issue, [record for record in records if record.github_id not in buried], stored[issue.id]
+        )
+    ]
+    for issue, comment in changed:
+        link_from_comment(session, issue, comment)
+
+
+def _merge_comments(
+    session: Session, issue: Issue, records: list[CommentRecord], stored: list[Comment]
+) -> list[Comment]:
+    """The comments that are new, or whose text changed."""
     by_id = {comment.github_id: comment for comment in stored if comment.github_id is not None}
     unclaimed = list(stored)
     changed: list[Comment] = []
@@ -203,8 +256,7 @@ def _merge_comments(
             by_id[record.github_id] = comment
     if any(not comment.author_is_bot for comment in changed):
         issue.revision += 1
-    for comment in changed:
-        link_from_comment(session, issue, comment)
+    return changed
 
 
 def _claim_twin(unclaimed: list[Comment], record: CommentRecord, values: dict[str, Any]) -> Comment | None:
@@ -253,3 +305,10 @@ def _bury(session: Session, repository_id: int, kind: str, key: int) -> None:
     session.execute(
         insert(Tombstone).values(repository_id=repository_id, kind=kind, key=key).on_conflict_do_nothing()
     )
+
+
+def _buried(session: Session, repository_id: int, kind: str, keys: list[int]) -> set[int]:
+    if not keys:
+        return set()
+    query = select(Tombstone.key).where(Tombstone.repository_id == repository_id, Tombstone.kind == kind)
+    return set(session.scalars(query.where(Tombstone.key == any_(literal(keys, ARRAY(BigInteger))))))

@@ -190,6 +190,7 @@ CREATE TABLE comments (
     body TEXT NOT NULL,
     thumbs_up BIGINT DEFAULT '0' NOT NULL,
     thumbs_down BIGINT DEFAULT '0' NOT NULL,
+    command_handled BOOLEAN DEFAULT 'false' NOT NULL,
     created_at TIMESTAMPTZ NOT NULL,
     updated_at TIMESTAMPTZ NOT NULL,
     PRIMARY KEY (id),

@@ -1,4 +1,4 @@
-"""The job queue: procrastinate's schema, from its own files, and two additions."""
+"""The job queue: procrastinate's schema, from its own files, and our additions."""
 
 from importlib.resources import files
 
@@ -11,12 +11,13 @@ down_revision = "0001"
 LAST_FILE = "03.04.00_50_post_add_retry_failed_job_procedure.sql"
 
 # A job that has started gives up its queueing lock, so that retrying it cannot clash with a waiting twin.
+# Its process then keeps `alive_at` fresh.
 ADDITIONS = """
-ALTER TABLE procrastinate_jobs ADD COLUMN last_error text;
-CREATE FUNCTION release_queueing_lock() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN NEW.queueing_lock := NULL; RETURN NEW; END $$;
-CREATE TRIGGER release_queueing_lock BEFORE UPDATE OF status ON procrastinate_jobs
-    FOR EACH ROW WHEN (NEW.status = 'doing') EXECUTE FUNCTION release_queueing_lock();
+ALTER TABLE procrastinate_jobs ADD COLUMN last_error text, ADD COLUMN alive_at timestamptz;
+CREATE FUNCTION note_job_start() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN NEW.queueing_lock := NULL; NEW.alive_at := now(); RETURN NEW; END $$;
+CREATE TRIGGER note_job_start BEFORE UPDATE OF status ON procrastinate_jobs
+    FOR EACH ROW WHEN (NEW.status = 'doing') EXECUTE FUNCTION note_job_start();
 """
 
 

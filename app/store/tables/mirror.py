@@ -171,6 +171,7 @@ class Comment(Base):
     body: Mapped[str]
     thumbs_up: Mapped[int] = mapped_column(server_default="0")
     thumbs_down: Mapped[int] = mapped_column(server_default="0")
+    command_handled: Mapped[bool] = mapped_column(server_default="false")
     created_at: Mapped[datetime]
     updated_at: Mapped[datetime]
 

@@ -1,0 +1,27 @@
+"""`samecause worker`"""
+
+import logging
+import threading
+from contextlib import suppress
+
+import typer
+
+from app.ops.boot import open_runtime
+from app.ops.logs import configure_logging
+from app.ops.secret_key import check_secret_key
+from app.settings import load_settings
+from app.worker.runner import running_worker
+
+app = typer.Typer()
+
+
+@app.command()
+def worker() -> None:
+    """Run one more worker for the same database."""
+    settings = load_settings()
+    configure_logging(settings, service=True)
+    with open_runtime(settings) as runtime:
+        check_secret_key(runtime)
+        with running_worker(runtime), suppress(KeyboardInterrupt, SystemExit):
+            logging.getLogger(__name__).info("The worker is running.")
+            threading.Event().wait()

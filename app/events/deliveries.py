@@ -1,0 +1,90 @@
+"""Storing a webhook delivery, and later routing it. Neither step calls GitHub."""
+
+import logging
+
+from sqlalchemy import select
+from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.orm import Session
+
+from app.domain import log_context
+from app.domain.credentials import AppCredentials
+from app.domain.errors import RetryLater
+from app.events import lifecycle
+from app.events.issues import on_issue_event
+from app.events.payload import Event, read_event
+from app.runtime import Runtime
+from app.store import jobs
+from app.store.queue import enqueue
+from app.store.sessions import end_user_sessions
+from app.store.tables.ledger import Delivery
+from app.sync.adoption import adopt
+
+log = logging.getLogger(__name__)
+
+_STORE = insert(Delivery).on_conflict_do_nothing().returning(Delivery.id)
+
+
+def accept_delivery(runtime: Runtime, guid: str, name: str, body: bytes) -> str:
+    """Store a signed delivery and its job in one transaction. Returns what to tell GitHub's delivery log."""
+    event = read_event(name, body)
+    if event is None:
+        return "Nothing to do for this event."
+    # A `repository` event may say that one of ours was given to such an owner.
+    about = event.repository if event.name != "repository" else None
+    if about and not runtime.settings.allows_owner(about.full_name.partition("/")[0]):
+        return "This server does not work for that owner."
+    with log_context.bind(delivery=guid), runtime.db.transaction() as session:
+        values = {"guid": guid, "event": name, "payload": body, "received_at": runtime.clock()}
+        delivery_id = session.connection().scalar(_STORE, values)
+        if delivery_id is None:
+            return "Already received."
+        enqueue(session, jobs.PROCESS_DELIVERY, delivery_id=delivery_id)
+    return "Accepted."
+
+
+def process_delivery(runtime: Runtime, delivery_id: int) -> None:
+    credentials = runtime.credentials()
+    if credentials is None:
+        raise RetryLater("there is a webhook secret, but no App yet", 60)
+    with runtime.db.transaction() as session:
+        delivery = session.scalar(select(Delivery).where(Delivery.id == delivery_id).with_for_update())
+        if delivery is None or delivery.payload is None:
+            return
+        if event := read_event(delivery.event, delivery.payload):
+            log.debug("Handling %s %s", event.name, event.action)
+            _route(session, event, runtime, credentials)
+        delivery.payload, delivery.processed_at = None, runtime.clock()
+
+
+def _route(session: Session, event: Event, runtime: Runtime, credentials: AppCredentials) -> None:
+    now, settings = runtime.clock(), runtime.settings
+    if event.sender_id is not None:
+        end_user_sessions(session, event.sender_id)
+    elif event.installation is None:
+        log.warning(
+            "A %s event names no installation. Send webhooks from the App, not from a repository.", event.name
+        )
+    elif event.repository is None:
+        lifecycle.on_installation_event(session, event, event.installation, credentials, settings, now)
+    elif event.name == "repository":
+        lifecycle.on_repository_event(session, event, event.repository, now)
+    else:
+        owner = event.repository.full_name.partition("/")[0]
+        repository = adopt(
+            session,
+            event.repository,
+            event.installation.github_id,
+            owner,
+            credentials,
+            settings,
+            now,
+            revive=False,
+        )
+        if repository is None:
+            return
+        if event.issue is not None:
+            on_issue_event(session, repository, event, event.issue, now)
+        elif event.name == "push":
+            lifecycle.on_config_push(session, repository)
+        elif event.label is not None:
+            lifecycle.on_label_event(session, repository, event, event.label)

@@ -1,0 +1,86 @@
+"""Events about installations, repositories, labels and the config.
+
+These may be days late, so whatever one says about access is also checked with GitHub afterwards.
+"""
+
+from datetime import datetime
+
+from sqlalchemy.orm import Session
+
+from app.domain.credentials import AppCredentials
+from app.domain.records import RepositoryRecord
+from app.events.payload import Event
+from app.github.payloads import InstallationRecord
+from app.settings import Settings
+from app.store.labels import add_label, replace_label
+from app.store.queue import enqueue
+from app.store.repositories import ensure_installation, find_by_record
+from app.store.tables.mirror import Installation, Repository
+from app.sync import adoption, jobs
+
+
+def on_installation_event(
+    session: Session,
+    event: Event,
+    record: InstallationRecord,
+    credentials: AppCredentials,
+    settings: Settings,
+    now: datetime,
+) -> None:
+    installation = ensure_installation(session, record.github_id, record.account)
+    if event.action == "deleted":
+        adoption.remove_installation(session, installation, now)
+    # GitHub never uses a deleted installation's id again.
+    if installation.removed_at is not None:
+        return
+    if event.action in ("created", "added"):
+        for repository in event.repositories:
+            adoption.adopt(
+                session, repository, record.github_id, record.account, credentials, settings, now, revive=True
+            )
+    elif event.action == "removed":
+        for known in filter(None, (find_by_record(session, repository) for repository in event.repositories)):
+            if known.installation_id == installation.id:
+                adoption.remove_repository(session, known, now)
+    elif event.action == "suspend":
+        adoption.suspend(installation, now)
+    elif event.action == "unsuspend":
+        adoption.unsuspend(session, installation, now)
+    enqueue(session, jobs.RECONCILE)
+
+
+def on_repository_event(session: Session, event: Event, record: RepositoryRecord, now: datetime) -> None:
+    repository = find_by_record(session, record)
+    if repository is None or not repository.installed or event.action in ("transferred", "deleted"):
+        enqueue(session, jobs.RECONCILE)
+    if repository is not None and repository.installed:
+        if event.action == "deleted":
+            adoption.remove_repository(session, repository, now)
+            return
+        # Hiding it too early is harmless; showing it too long is not.
+        if record.private:
+            adoption.update_repository(
+                session, repository, RepositoryRecord(repository.full_name, private=True), now
+            )
+        enqueue(session, jobs.REFRESH_REPOSITORY, repository_id=repository.id)
+
+
+def on_config_push(session: Session, repository: Repository) -> None:
+    affected = [repository]
+    if repository.full_name.endswith("/.github"):
+        affected = adoption.repositories_of(
+            session, session.get_one(Installation, repository.installation_id)
+        )
+    for each in affected:
+        # Until the file is read again, an issue's own job reads it first.
+        each.config_read_at = None
+        enqueue(session, jobs.REFRESH_CONFIG, repository_id=each.id)
+
+
+def on_label_event(session: Session, repository: Repository, event: Event, label: str) -> None:
+    if event.action == "deleted":
+        replace_label(session, repository.id, label, None)
+    elif event.old_label is not None:
+        replace_label(session, repository.id, event.old_label, label)
+    else:
+        add_label(session, repository.id, label)

@@ -1,0 +1,134 @@
+"""A webhook's JSON as an `Event`, or as nothing when it is none of our business."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from app.domain.errors import UserError
+from app.domain.records import Actor, CommentRecord, IssueRecord, RepositoryRecord
+from app.domain.text import storable
+from app.github import payloads
+from app.github.payloads import InstallationRecord
+
+Json = Mapping[str, Any]
+
+ACTIONS = {
+    "issues": {
+        *(
+            "opened",
+            "edited",
+            "deleted",
+            "transferred",
+            "closed",
+            "reopened",
+            "labeled",
+            "unlabeled",
+            "locked",
+        ),
+        *("unlocked", "pinned", "unpinned", "typed", "untyped", "assigned", "unassigned", "milestoned"),
+        "demilestoned",
+    },
+    "issue_comment": {"created", "edited", "deleted"},
+    "label": {"created", "edited", "deleted"},
+    "push": {""},
+    "repository": {
+        "renamed",
+        "transferred",
+        "archived",
+        "unarchived",
+        "privatized",
+        "publicized",
+        "edited",
+        "deleted",
+    },
+    "installation": {"created", "deleted", "suspend", "unsuspend", "new_permissions_accepted"},
+    "installation_repositories": {"added", "removed"},
+    "installation_target": {"renamed"},
+    "github_app_authorization": {"revoked"},
+}
+_IN_A_REPOSITORY = ("issues", "issue_comment", "label", "push", "repository")
+# GitHub lists no more commits than this.
+_LISTED_COMMITS = 2048
+
+
+@dataclass(frozen=True)
+class Event:
+    name: str
+    action: str
+    sender: Actor
+    sender_id: int | None = None
+    installation: InstallationRecord | None = None
+    repository: RepositoryRecord | None = None
+    repositories: tuple[RepositoryRecord, ...] = ()
+    """Those that an installation event adds or removes."""
+    issue: IssueRecord | None = None
+    comment: CommentRecord | None = None
+    label: str | None = None
+    old_label: str | None = None
+    transferred_here: bool = False
+
+
+def read_event(name: str, body: bytes) -> Event | None:
+    """Raises `UserError`, with the cause, for a body that is no event."""
+    try:
+        payload = json.loads(body)
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"The body is not JSON: {error}.") from None
+    if not isinstance(payload, dict):
+        raise UserError("The body is JSON, but not an object.")
+    if name not in ACTIONS:
+        return None
+    try:
+        return _event(name, payload)
+    except KeyError as error:
+        raise UserError(f"The {name} event lacks the field {error}.") from None
+    except (AttributeError, TypeError, ValueError):
+        raise UserError(f"The {name} event has a field of the wrong type.") from None
+
+
+def _event(name: str, payload: Json) -> Event | None:
+    action = "" if name == "push" else payload["action"]
+    about_issue = name in ("issues", "issue_comment")
+    if action not in ACTIONS[name] or (about_issue and payloads.is_pull_request(payload["issue"])):
+        return None
+    if name == "push" and not _touches_config(payload):
+        return None
+    changes = payload.get("changes") or {}
+    old_label = (changes.get("name") or {}).get("from") if name == "label" else None
+    label = payload["label"] if name == "label" else payload.get("label")
+    listed = payload.get("repositories") or payload.get(f"repositories_{action}") or ()
+    has_installation = name.startswith("installation") or payload.get("installation")
+    return Event(
+        name=name,
+        action=action,
+        sender=payloads.actor(payload.get("sender")),
+        sender_id=int(payload["sender"]["id"]) if name == "github_app_authorization" else None,
+        installation=payloads.installation_record(payload["installation"]) if has_installation else None,
+        repository=payloads.repository_record(payload["repository"]) if name in _IN_A_REPOSITORY else None,
+        repositories=tuple(map(payloads.repository_record, listed)),
+        issue=payloads.issue_record(payload["issue"]) if about_issue else None,
+        comment=payloads.comment_record(payload["comment"]) if name == "issue_comment" else None,
+        label=payloads.label_name(label) if label else None,
+        old_label=storable(old_label) if old_label else None,
+        transferred_here="old_issue" in changes,
+    )
+
+
+def _touches_config(push: Json) -> bool:
+    """When the push does not say which files it changed, it may have."""
+    repository = push["repository"]
+    branch = repository.get("default_branch")
+    if branch and push["ref"] != f"refs/heads/{branch}":
+        return False
+    commits = push.get("commits") or ()
+    if push.get("forced") or not 0 < len(commits) < _LISTED_COMMITS:
+        return True
+    paths = [
+        path
+        for commit in commits
+        for key in ("added", "modified", "removed")
+        for path in commit.get(key) or ()
+    ]
+    is_owners_defaults = repository["full_name"].endswith("/.github")
+    return not paths or any(path.startswith(".github/") or is_owners_defaults for path in paths)

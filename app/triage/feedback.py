@@ -1,0 +1,127 @@
+"""What people make of a suggestion: their verdicts, and what we can tell from the issue's fate."""
+
+from datetime import datetime
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.actions import ledger
+from app.config.values import MAX_LABEL
+from app.domain.actions import Action, Assumptions, Kind, Origin
+from app.domain.errors import UserError
+from app.domain.modes import Mode
+from app.domain.records import EventKind, LinkSource
+from app.store.issues import comments_of, events_of, find_issue, lock_issue
+from app.store.repositories import config_of
+from app.store.suggestions import suggestions_of
+from app.store.tables.ledger import Decision, Outcome, Suggestion
+from app.store.tables.mirror import DuplicateLink, Issue, Repository
+from app.sync.duplicates import link_duplicate, unlink_duplicate
+from app.triage.live import revisit
+from app.triage.plan import standing_post, written
+
+
+def confirm_link(session: Session, issue: Issue, target_id: int, by: str, now: datetime) -> None:
+    """Record the pair. The issue stays open: closing it is a separate word."""
+    suggestion = _suggestion(session, issue, target_id)
+    target = session.get_one(Issue, target_id)
+    if target.repository_id == issue.repository_id:
+        mark_duplicate(session, issue, target, now)
+    _settle(suggestion, Outcome.CONFIRMED, by, now)
+
+
+def mark_duplicate(session: Session, issue: Issue, original: Issue, now: datetime) -> None:
+    if issue.number in _chain(session, original):
+        raise UserError(
+            "An issue cannot be a duplicate of itself."
+            if original.id == issue.id
+            else f"Issue {original.number} is already recorded as a duplicate of this one."
+        )
+    link_duplicate(session, issue, original.number, LinkSource.PERSON, now)
+
+
+def reject_link(session: Session, issue: Issue, target_id: int, by: str, now: datetime) -> None:
+    """The link leaves the comment, and never returns."""
+    suggestion = _suggestion(session, issue, target_id)
+    _settle(suggestion, Outcome.REJECTED, by, now)
+    suggestion.linked = False
+    target, link = session.get_one(Issue, target_id), session.get(DuplicateLink, issue.id)
+    if link and (target.repository_id, target.number) == (issue.repository_id, link.original_number):
+        unlink_duplicate(session, issue, LinkSource.PERSON)
+    revisit(session, Decision.issue_id == issue.id)
+
+
+def apply_label(session: Session, issue: Issue, label: str, by: str, now: datetime) -> None:
+    repository = session.get_one(Repository, issue.repository_id)
+    if repository.mode is not Mode.LIVE:
+        raise UserError(f"{repository.full_name} is not live, so nothing can be written to it.")
+    label = label.strip()
+    if not 0 < len(label) <= MAX_LABEL or not label.isprintable():
+        raise UserError(f"A label has 1 to {MAX_LABEL} printable characters.")
+    action = Action(
+        Kind.ADD_LABEL,
+        f"{label.casefold()}:asked at {now.isoformat()}",
+        f"{by} applied it on the dashboard.",
+        label=label,
+        assumes=Assumptions(lacks_labels=(label,)),
+    )
+    ledger.record(session, issue, [action], Origin.PERSON, now)
+
+
+def note_outcomes(session: Session, issue: Issue, now: datetime) -> None:
+    """Bring the issue's suggestions in line with its duplicate link, its label and the thumbs on our comment."""
+    suggestions = suggestions_of(session, issue.id)
+    if not suggestions:
+        return
+    originals = _chain(session, issue)[1:]
+    right = set(
+        session.scalars(
+            select(Issue.id).where(Issue.repository_id == issue.repository_id, Issue.number.in_(originals))
+        )
+    )
+    label = config_of(session.get_one(Repository, issue.repository_id)).similar.label or ""
+    removals = [
+        event
+        for event in events_of(session, issue.id)
+        if event.kind is EventKind.UNLABELED
+        and not event.actor_is_bot
+        and event.label.casefold() == label.casefold()
+    ]
+    post = standing_post(written(ledger.actions_of(session, issue.id)))
+    ours = [
+        c for c in comments_of(session, issue.id) if post and c.github_id and c.github_id == post.comment_id
+    ]
+    for suggestion in suggestions:
+        if suggestion.target_id in right:
+            if suggestion.outcome in (None, Outcome.LABEL_REMOVED):
+                _settle(suggestion, Outcome.CONFIRMED, None, now)
+        elif suggestion.outcome is Outcome.CONFIRMED and suggestion.outcome_by is None:
+            suggestion.outcome = suggestion.outcome_at = None
+        elif suggestion.linked and suggestion.outcome is None and removals:
+            _settle(suggestion, Outcome.LABEL_REMOVED, removals[-1].actor, removals[-1].created_at)
+        if suggestion.linked and ours:
+            suggestion.thumbs_up, suggestion.thumbs_down = ours[0].thumbs_up, ours[0].thumbs_down
+
+
+def _suggestion(session: Session, issue: Issue, target_id: int) -> Suggestion:
+    lock_issue(session, issue.id)
+    for suggestion in suggestions_of(session, issue.id):
+        if suggestion.target_id == target_id:
+            return suggestion
+    raise UserError("That issue is not among the suggestions for this one.")
+
+
+def _settle(suggestion: Suggestion, outcome: Outcome, by: str | None, at: datetime) -> None:
+    suggestion.outcome, suggestion.outcome_by, suggestion.outcome_at = outcome, by, at
+
+
+def _chain(session: Session, issue: Issue) -> list[int]:
+    """The issue's number, then its original's, and so on to the root."""
+    numbers = [issue.number]
+    current: Issue | None = issue
+    while (
+        current and (link := session.get(DuplicateLink, current.id)) and link.original_number not in numbers
+    ):
+        numbers.append(link.original_number)
+        current = find_issue(session, issue.repository_id, link.original_number)
+    return numbers

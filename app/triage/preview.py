@@ -1,0 +1,34 @@
+"""The comment that a report would get. Nothing is stored or written."""
+
+from app.domain.text import storable
+from app.matching.index import index_issues
+from app.matching.search import match_text
+from app.runtime import Runtime
+from app.store.tables.mirror import Issue, Repository
+from app.triage.compose import compose
+from app.triage.draft import Draft, Report
+from app.triage.stored import draft_for, report_of
+from app.triage.upstream import searchable
+
+
+def preview_text(runtime: Runtime, repository_id: int, title: str, body: str) -> Draft:
+    now = runtime.clock()
+    with runtime.db.transaction() as session:
+        repository = session.get_one(Repository, repository_id)
+        also = searchable(session, repository)
+    analysis, matches = match_text(runtime.db, runtime.embedder, repository_id, title, body, now, also)
+    report = Report(storable(title), storable(body), analysis)
+    with runtime.db.transaction() as session:
+        return compose(session, repository, report, matches, runtime.settings.github_web_url, now)
+
+
+def preview_issue(runtime: Runtime, issue_id: int) -> Draft:
+    index_issues(runtime.db, runtime.embedder, [issue_id])
+    with runtime.db.transaction() as session, session.begin_nested() as savepoint:
+        issue = session.get_one(Issue, issue_id)
+        draft = draft_for(
+            session, issue, report_of(session, issue), runtime.settings.github_web_url, runtime.clock()
+        )
+        # Choosing links counts against the repository's budget, which a preview must not.
+        savepoint.rollback()
+    return draft

@@ -1,0 +1,78 @@
+"""What past issues would have got from those before them, so that a maintainer can judge before going live."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqlalchemy import exists, select, update
+from sqlalchemy.orm import Session
+
+from app.matching.index import index_pending
+from app.runtime import Runtime
+from app.store.issues import lock_issue
+from app.store.queue import Job, Queue, enqueue
+from app.store.tables.ledger import Decision, DecisionKind
+from app.store.tables.mirror import Issue, Repository
+from app.triage.decisions import save_decision
+from app.triage.live import revisit
+from app.triage.stored import draft_for, report_of
+
+REHEARSE = Job("triage.rehearse", Queue.BULK, priority=-1)
+LATEST = 200
+BATCH = 50
+
+
+def after_backfill(runtime: Runtime, repository_id: int) -> None:
+    """The history is in: triage again what could not wait for it, then rehearse."""
+    with runtime.db.transaction() as session:
+        revisit(session, Decision.repository_id == repository_id, Decision.provisional)
+        # Rehearsals that saw only part of the history are due again.
+        session.execute(
+            update(Decision)
+            .where(Decision.repository_id == repository_id, Decision.kind != DecisionKind.TRIAGE)
+            .values(provisional=True)
+        )
+        enqueue(session, REHEARSE, repository_id=repository_id)
+
+
+def rehearse(runtime: Runtime, repository_id: int) -> None:
+    while rehearse_some(runtime, repository_id):
+        pass
+
+
+def rehearse_some(runtime: Runtime, repository_id: int) -> bool:
+    """Do a few seconds of the work, the index first. False once there is none left."""
+    if index_pending(runtime.db, runtime.embedder, repository_id, BATCH):
+        return True
+    with runtime.db.transaction() as session:
+        if session.get(Repository, repository_id) is None:
+            return False
+        kind, due = _due(session, repository_id)
+    for issue_id in due:
+        with runtime.db.transaction() as session:
+            _decide(session, issue_id, kind, runtime.settings.github_web_url)
+    return bool(due)
+
+
+def _due(session: Session, repository_id: int) -> tuple[DecisionKind, Sequence[int]]:
+    """The latest issues, oldest first as the budget for comments would meet them; then the older open ones."""
+    here = select(Issue.id).where(Issue.repository_id == repository_id)
+    undecided = here.where(
+        ~exists().where(
+            Decision.issue_id == Issue.id, ~Decision.provisional | (Decision.kind == DecisionKind.TRIAGE)
+        )
+    ).limit(BATCH)
+    latest = here.order_by(Issue.created_at.desc()).limit(LATEST).correlate(None)
+    if due := session.scalars(undecided.where(Issue.id.in_(latest)).order_by(Issue.created_at)).all():
+        return DecisionKind.REHEARSAL, due
+    backlog = undecided.where(Issue.state == "open").order_by(Issue.created_at.desc())
+    return DecisionKind.BACKLOG, session.scalars(backlog).all()
+
+
+def _decide(session: Session, issue_id: int, kind: DecisionKind, web_url: str) -> None:
+    issue, decision = lock_issue(session, issue_id), session.get(Decision, issue_id)
+    if issue is None or (decision and decision.kind is DecisionKind.TRIAGE):
+        return
+    # Its labels came later, from people who had read it.
+    report = replace(report_of(session, issue), labels=())
+    draft = draft_for(session, issue, report, web_url, issue.created_at)
+    save_decision(session, issue, kind, draft, issue.created_at).provisional = False
