@@ -103,7 +103,7 @@ def get_details(
 
 def _details(node: Any, home: str) -> IssueDetails:
     items = _nodes(node.get("timelineItems"))
-    last = next((i for i in reversed(items) if i["__typename"] in ("ClosedEvent", "ReopenedEvent")), {})
+    last: Any = next((i for i in reversed(items) if i["__typename"] in ("ClosedEvent", "ReopenedEvent")), {})
     closer = last.get("closer") or {}
     fixes = node.get("closedByPullRequestsReferences")
     marks = [mark for item in items if (mark := _mark(item, home))]

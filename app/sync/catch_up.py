@@ -50,7 +50,7 @@ def queue_everything(session: Session, now: datetime) -> None:
 
 
 def poll_repository(runtime: Runtime, repository_id: int) -> None:
-    """Poll, and read the changed threads before returning, for a command that may have no worker beside it."""
+    """Poll, and read the changed threads before returning, for a command with no worker beside it."""
     poll(runtime, repository_id, wait=30)
     with runtime.db.transaction() as session:
         due = due_threads(session, repository_id)

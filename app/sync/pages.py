@@ -3,7 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -62,16 +62,13 @@ def store_issues(
     query = select(Issue, STORED_COMMENTS).where(
         Issue.repository_id == repository_id, Issue.number.in_(listed)
     )
-    same, current, counts = set(), set(), {}
-    for issue, count in session.execute(query).tuples():
-        record, counts[issue.number] = listed[issue.number], count
-        if record.updated_at <= issue.updated_at:
-            current.add(issue.id)
-        if record.updated_at < issue.updated_at or not mirror.differs(issue, record):
-            same.add(issue.id)
+    rows = session.execute(query).all()
+    before = {issue.id: _snapshot(issue) for issue, _ in rows}
+    counts = {issue.number: count for issue, count in rows}
+    current = {issue.id for issue, _ in rows if listed[issue.number].updated_at <= issue.updated_at}
     issues = mirror.store_threads(session, repository_id, [Thread(record) for record in listed.values()])
     ids = {issue.id for issue in issues.values()}
-    changed = ids - same
+    changed = {issue.id for issue in issues.values() if _snapshot(issue) != before.get(issue.id)}
     for each in details:
         if each.number in issues:
             changed |= store_details(session, issues[each.number], each)
@@ -100,3 +97,7 @@ def store_comments(
     for issue in issues:
         mirror.upsert_comments(session, issue, by_number[issue.number])
     return {issue.id for issue in issues}
+
+
+def _snapshot(issue: Issue) -> list[object]:
+    return [getattr(issue, field.name) for field in fields(IssueRecord)]

@@ -37,7 +37,7 @@ def _read(reader: Reader) -> None:
     for issue_id, github_id in due:
         reader.make_way()
         try:
-            record = reads.get_comment(reader.client, reader.name, github_id)
+            record = reads.get_comment(reader.client, reader.name, github_id or 0)
         except (NotFound, Gone):
             with runtime.db.transaction() as session:
                 mark_due(session, [issue_id])
