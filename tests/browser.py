@@ -1,9 +1,7 @@
-"""Fixtures for tests over HTTP and in a browser: `site` serves `runtime`, and `page` is a tab that opens it."""
+"""Fixtures for tests over HTTP and in a browser: `site` serves `runtime`, and `page` is a tab on it."""
 
 import os
 import shutil
-import socket
-import threading
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
@@ -21,22 +19,13 @@ CHROMIUM_FLAGS = (
 @contextmanager
 def serving(runtime):
     """The web application on a free loopback port, with no worker. Gives its URL."""
-    import uvicorn
+    # Imported here, so that tests which need no server do not wait for all of its modules.
+    from app.web.server import listen, serving_in_background
 
-    from app.web.app import create_app
-
-    server = uvicorn.Server(uvicorn.Config(create_app(runtime), log_config=None, timeout_graceful_shutdown=2))
-    # Requests wait in the socket's backlog until the server is up.
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    with listen("127.0.0.1", 0) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-        thread.start()
-        try:
+        with serving_in_background(runtime, listener):
             yield url
-        finally:
-            server.should_exit = True
-            thread.join()
 
 
 @contextmanager

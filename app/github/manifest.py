@@ -6,7 +6,7 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from app.domain.credentials import AppCredentials
 from app.domain.errors import Failure, UserError
-from app.github.oauth import connect
+from app.github.oauth import post_anonymously
 from app.settings import Settings
 
 
@@ -81,22 +81,22 @@ def registration_url(settings: Settings, organisation: str | None, state: str) -
 
 def convert(settings: Settings, code: str) -> NewApp:
     """Trade the code that GitHub sent the browser back with for the new App's secrets. It works once."""
-    with connect(settings) as http:
-        reply = http.post(f"/app-manifests/{quote(code, safe='')}/conversions")
-        if reply.status_code in (404, 422):
-            raise UserError(
-                "GitHub does not know that code: it has been used, or is over an hour old. "
-                "Delete the unfinished App in GitHub's developer settings, and start the set-up again."
-            )
-        if reply.status_code != 201:
-            raise Failure(f"GitHub answered with status {reply.status_code}. Reload this page to try again.")
-        app = reply.json()
-        credentials = AppCredentials(
-            app_id=str(app["id"]),
-            private_key=app["pem"],
-            webhook_secret=app.get("webhook_secret"),
-            client_id=app["client_id"],
-            client_secret=app["client_secret"],
-            from_setup=True,
+    status, app = post_anonymously(
+        f"{settings.github_api_url}/app-manifests/{quote(code, safe='')}/conversions"
+    )
+    if status in (404, 422):
+        raise UserError(
+            "GitHub does not know that code: it has been used, or is over an hour old. "
+            "Delete the unfinished App in GitHub's developer settings, and start the set-up again."
         )
-        return NewApp(credentials, app["name"], app["html_url"])
+    if "pem" not in app:
+        raise Failure(f"GitHub answered with status {status}. Reload this page to try again.")
+    credentials = AppCredentials(
+        app_id=str(app["id"]),
+        private_key=app["pem"],
+        webhook_secret=app.get("webhook_secret"),
+        client_id=app["client_id"],
+        client_secret=app["client_secret"],
+        from_setup=True,
+    )
+    return NewApp(credentials, app["name"], app["html_url"])

@@ -5,8 +5,8 @@ A browser is waiting on each call, so none is retried. Each raises `Failure` if 
 
 import base64
 import hashlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
@@ -16,13 +16,10 @@ import httpx
 
 from app.domain.credentials import AppCredentials
 from app.domain.errors import Failure
+from app.github.client import PAGE_SIZE, Client, http
+from app.github.errors import Forbidden, NotFound, RateLimited, Unauthorized, Unavailable
 from app.settings import Settings
 
-_HEADERS = {
-    "Accept": "application/vnd.github+json",
-    "User-Agent": "samecause",
-    "X-GitHub-Api-Version": "2022-11-28",
-}
 _TRIAGE_OR_MORE = ("triage", "push", "maintain", "admin")
 _REFUSALS = {
     "bad_verification_code": "GitHub did not accept the sign-in code. Please try again.",
@@ -87,9 +84,9 @@ def renew_token(settings: Settings, credentials: AppCredentials, refresh: str) -
 
 
 def read_user(settings: Settings, token: str) -> User:
-    with connect(settings, token) as http:
-        user = _checked(http.get("/user")).json()
-        return User(int(user["id"]), str(user["login"]))
+    with _as_person(settings, token) as client:
+        user = client.get("/user").body
+    return User(user["id"], user["login"])
 
 
 def read_rights(settings: Settings, token: str, installed: Sequence[str], followed: Sequence[str]) -> Rights:
@@ -97,83 +94,68 @@ def read_rights(settings: Settings, token: str, installed: Sequence[str], follow
 
     Both lists hold names. `installed` is only needed for a server that cannot list a person's installations.
     """
-    with connect(settings, token) as http:
-        repositories = []
-        first = http.get("/user/installations?per_page=100")
-        if first.status_code == 404:
-            followed = [*installed, *followed]
-        else:
-            for installation in _items(http, first, "installations"):
-                page = http.get(f"/user/installations/{int(installation['id'])}/repositories?per_page=100")
-                if not _is_hidden(page):
-                    repositories += list(_items(http, page, "repositories"))
+    repositories: list[dict[str, Any]] = []
+    with _as_person(settings, token) as client:
+        try:
+            installations = list(_items(client, "/user/installations", "installations"))
+        except NotFound:
+            installations, followed = [], [*installed, *followed]
+        # What is suspended, or behind a single sign-on that has lapsed, is hidden like the rest.
+        for installation in installations:
+            with suppress(NotFound, Forbidden):
+                path = f"/user/installations/{installation['id']}/repositories"
+                repositories += _items(client, path, "repositories")
         for name in followed:
-            if not _is_hidden(reply := http.get(f"/repos/{quote(name)}", follow_redirects=True)):
-                repositories.append(_checked(reply).json())
-        return Rights(
-            readable=frozenset(int(each["id"]) for each in repositories),
-            triageable=frozenset(
-                int(each["id"])
-                for each in repositories
-                if any((each.get("permissions") or {}).get(right) for right in _TRIAGE_OR_MORE)
-            ),
-        )
+            with suppress(NotFound, Forbidden):
+                repositories.append(client.get(f"/repos/{quote(name)}").body)
+    return Rights(
+        readable=frozenset(each["id"] for each in repositories),
+        triageable=frozenset(
+            each["id"]
+            for each in repositories
+            if any((each.get("permissions") or {}).get(right) for right in _TRIAGE_OR_MORE)
+        ),
+    )
 
 
-@contextmanager
-def connect(settings: Settings, token: str | None = None) -> Iterator[httpx.Client]:
-    """A connection to the API, on which a broken or senseless answer is a `Failure`."""
-    headers = {**_HEADERS, "Authorization": f"Bearer {token}"} if token else _HEADERS
+def post_anonymously(url: str, form: Mapping[str, str | None] | None = None) -> tuple[int, dict[str, Any]]:
+    """The status and the JSON object that came back, for the calls that carry their own proof."""
     try:
-        with httpx.Client(base_url=settings.github_api_url, headers=headers, timeout=10) as http:
-            yield http
-    except httpx.HTTPError as error:
-        raise Failure(f"GitHub did not answer ({type(error).__name__}). Try again in a minute.") from None
-    except (ValueError, LookupError, TypeError):
-        raise Failure("GitHub's answer made no sense. Check the SAMECAUSE_GITHUB_*_URL settings.") from None
+        reply = http().post(url, data=form, headers={"Accept": "application/json"})
+        answer = reply.json()
+    except httpx.RequestError as error:
+        raise Unavailable(f"GitHub did not answer ({type(error).__name__}). Try again in a minute.") from None
+    except ValueError:
+        answer = None
+    return reply.status_code, answer if isinstance(answer, dict) else {}
 
 
 def _ask_for_token(settings: Settings, credentials: AppCredentials, **grant: str) -> UserToken:
     form = {"client_id": credentials.client_id, "client_secret": credentials.client_secret, **grant}
-    with connect(settings) as http:
-        url = f"{settings.github_web_url}/login/oauth/access_token"
-        reply = http.post(url, data=form, headers={"Accept": "application/json"})
-        if reply.status_code not in (200, 400, 401):
-            raise Failure(f"GitHub answered the sign-in with status {reply.status_code}.")
-        answer = reply.json()
-        # A refusal comes with status 200.
-        if "error" in answer:
-            if answer["error"] in _REFUSALS:
-                raise Revoked(_REFUSALS[answer["error"]])
-            raise Failure(_MISTAKES.get(answer["error"], f"GitHub refused the sign-in: {answer['error']}."))
-        life = timedelta(seconds=int(answer["expires_in"])) if answer.get("expires_in") else None
-        return UserToken(answer["access_token"], answer.get("refresh_token"), life)
+    status, answer = post_anonymously(f"{settings.github_web_url}/login/oauth/access_token", form)
+    # A refusal comes with status 200.
+    error = str(answer.get("error") or f"status {status}")
+    if error in _REFUSALS:
+        raise Revoked(_REFUSALS[error])
+    if "access_token" not in answer:
+        raise Failure(_MISTAKES.get(error, f"GitHub gave no token for the sign-in ({error})."))
+    life = timedelta(seconds=int(answer["expires_in"])) if answer.get("expires_in") else None
+    return UserToken(answer["access_token"], answer.get("refresh_token"), life)
 
 
-def _items(http: httpx.Client, page: httpx.Response, key: str) -> Iterator[dict[str, Any]]:
-    while True:
-        yield from _checked(page).json()[key]
-        if "next" not in page.links:
-            return
-        following = page.url.join(page.links["next"]["url"])
-        if (following.scheme, following.netloc) != (page.url.scheme, page.url.netloc):
-            raise Failure("GitHub's next page is on another host, where the token may not go.")
-        page = http.get(following)
+@contextmanager
+def _as_person(settings: Settings, token: str) -> Iterator[Client]:
+    try:
+        yield Client(settings, token)
+    except Unauthorized:
+        raise Revoked("GitHub does not accept the sign-in. Please try again.") from None
+    except RateLimited as error:
+        raise Failure(str(error)) from None
 
 
-def _is_hidden(reply: httpx.Response) -> bool:
-    """A 403 is a suspension or a single sign-on that has lapsed, unless it is a rate limit."""
-    limited = (
-        "retry-after" in reply.headers
-        or reply.headers.get("x-ratelimit-remaining") == "0"
-        or (reply.status_code == 403 and "rate limit" in reply.text.lower())
-    )
-    return reply.status_code in (404, 451) or (reply.status_code == 403 and not limited)
-
-
-def _checked(reply: httpx.Response) -> httpx.Response:
-    if reply.status_code == 401:
-        raise Revoked("GitHub does not accept the sign-in. Please try again.")
-    if reply.status_code != 200:
-        raise Failure(f"GitHub answered {reply.url.path} with status {reply.status_code}.")
-    return reply
+def _items(client: Client, path: str, key: str) -> Iterator[dict[str, Any]]:
+    page = client.get(path, {"per_page": PAGE_SIZE})
+    yield from page.body[key]
+    while page.next_url:
+        page = client.get(page.next_url)
+        yield from page.body[key]

@@ -51,14 +51,16 @@ def with_admin_token(
 
 
 @router.get("/login/link")
-def with_link(request: Request, runtime: CurrentRuntime, token: str = "") -> Response:
+def with_link(
+    request: Request, runtime: CurrentRuntime, token: str = "", destination: Destination = "/"
+) -> Response:
     with runtime.db.transaction() as session:
         valid = sessions.spend_link_token(session, token, runtime.clock())
     if valid:
-        return _enter(runtime, request, "/")
+        return _enter(runtime, request, destination)
     if _is_signed_in(runtime, request):
-        return RedirectResponse("/", 303)
-    return _page(runtime, request, "/", "That link has been used, or is over an hour old.", 401)
+        return RedirectResponse(_local(destination), 303)
+    return _page(runtime, request, destination, "That link has been used, or is over an hour old.", 401)
 
 
 @router.get("/login/github")

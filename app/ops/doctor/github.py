@@ -1,0 +1,173 @@
+"""Checks of the App, as GitHub describes it: credentials, permissions, events and recent deliveries."""
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
+
+from app.domain.credentials import AppCredentials
+from app.domain.errors import Failure, RetryLater, UserError
+from app.github import manifest
+from app.github.app import AppRecord, DeliveryAttempt, GitHubApp
+from app.github.errors import NotFound, Unauthorized
+from app.ops.doctor.findings import Finding, Level
+from app.runtime import Runtime
+from app.settings import Settings
+
+RECENT_DELIVERIES = 50
+_ON_GITHUB = "On GitHub, in the App's settings"
+
+
+def check_app(runtime: Runtime) -> Iterator[Finding]:
+    settings = runtime.settings
+    try:
+        credentials, app = runtime.credentials(), runtime.github_app()
+        if credentials is None or app is None:
+            remedy = "Run `samecause serve` and open /setup, or set SAMECAUSE_GITHUB_APP_ID and its key."
+            yield Finding("credentials", Level.WARNING, "No GitHub App is set up.", remedy)
+            return
+        record = app.describe()
+    except (Failure, RetryLater, UserError) as error:
+        yield Finding("credentials", Level.FAILED, str(error), _remedy(error))
+        return
+    yield Finding("credentials", Level.OK, f"GitHub accepts the key of {record.html_url}.")
+    yield _sign_in(credentials)
+    yield _permissions(record)
+    yield from _asking("installations", lambda: _installations(app, record, settings))
+    yield _events(record)
+    yield from _asking("webhook", lambda: _webhook(app, credentials, settings))
+    yield from _asking("deliveries", lambda: _deliveries(app))
+
+
+def _asking(check: str, findings: Callable[[], Iterator[Finding]]) -> Iterator[Finding]:
+    try:
+        yield from findings()
+    except (Failure, RetryLater) as error:
+        yield Finding(check, Level.WARNING, f"This could not be checked. {error}", "Try again later.")
+
+
+def _remedy(error: Exception) -> str:
+    if isinstance(error, UserError):
+        return ""
+    if isinstance(error, Unauthorized | NotFound):
+        return (
+            "Check that the App still exists, that SAMECAUSE_GITHUB_APP_ID and the private key are both its "
+            "own, and that this machine's clock is right."
+        )
+    return "Check SAMECAUSE_GITHUB_API_URL and this machine's network, or try again later."
+
+
+def _sign_in(credentials: AppCredentials) -> Finding:
+    if credentials.client_id and credentials.client_secret:
+        return Finding("sign-in", Level.OK, "The App has a client ID and secret for signing in with GitHub.")
+    return Finding(
+        "sign-in",
+        Level.WARNING,
+        "Only the admin can sign in.",
+        "Set SAMECAUSE_GITHUB_CLIENT_ID and SAMECAUSE_GITHUB_CLIENT_SECRET, and give the App this "
+        "server's /login/callback as a callback URL.",
+    )
+
+
+def _lacking(granted: Mapping[str, str]) -> list[str]:
+    return [
+        f"{need.title} ({need.level})"
+        for need in manifest.NEEDS
+        if granted.get(need.permission) not in (need.level, "write")
+    ]
+
+
+def _permissions(record: AppRecord) -> Finding:
+    if lacking := _lacking(record.permissions):
+        remedy = (
+            f"{_ON_GITHUB}, grant that under Permissions & events. Each installation must then accept it."
+        )
+        return Finding("permissions", Level.FAILED, f"The App lacks {', '.join(lacking)}.", remedy)
+    needed = {need.permission: need.level for need in manifest.NEEDS}
+    if spare := [
+        f"{name} ({level})" for name, level in record.permissions.items() if needed.get(name) != level
+    ]:
+        remedy = f"{_ON_GITHUB}, take that away under Permissions & events."
+        return Finding(
+            "permissions", Level.WARNING, f"The App has more than it needs: {', '.join(spare)}.", remedy
+        )
+    return Finding("permissions", Level.OK, "The App has what it needs, and no more.")
+
+
+def _installations(app: GitHubApp, record: AppRecord, settings: Settings) -> Iterator[Finding]:
+    installations = app.installations()
+    if not installations:
+        remedy = f"Install it at {record.html_url}/installations/new"
+        yield Finding("installations", Level.WARNING, "The App is installed nowhere.", remedy)
+    for each in installations:
+        behind = [need for need in _lacking(each.permissions) if need not in _lacking(record.permissions)]
+        owner_must = f"An owner of {each.account} must open its settings, GitHub Apps, and"
+        if not settings.allows_owner(each.account):
+            text = f"{each.account} has installed the App, but is ignored."
+            yield Finding(
+                "installations", Level.WARNING, text, "Add it to SAMECAUSE_ALLOWED_OWNERS to serve it."
+            )
+        elif each.suspended_at:
+            text = f"The installation on {each.account} is suspended."
+            yield Finding("installations", Level.FAILED, text, f"{owner_must} unsuspend it.")
+        elif behind:
+            text = f"The installation on {each.account} lacks {', '.join(behind)}."
+            yield Finding("installations", Level.FAILED, text, f"{owner_must} accept the new permissions.")
+        else:
+            yield Finding("installations", Level.OK, f"The App is installed on {each.account}.")
+
+
+def _events(record: AppRecord) -> Finding:
+    if lacking := [event for event in manifest.EVENTS if event not in record.events]:
+        text = (
+            f"The App is not subscribed to {', '.join(lacking)}, so those changes are found late, by polling."
+        )
+        return Finding("events", Level.WARNING, text, f"{_ON_GITHUB}, tick them under Permissions & events.")
+    return Finding("events", Level.OK, "The App is subscribed to every event that it uses.")
+
+
+def _webhook(app: GitHubApp, credentials: AppCredentials, settings: Settings) -> Iterator[Finding]:
+    wanted, actual = manifest.webhook_url(settings), app.webhook_url()
+    if actual == manifest.NO_WEBHOOK:
+        actual = None
+    if actual and not credentials.webhook_secret:
+        remedy = f"{_ON_GITHUB}, set a webhook secret, and give it here as SAMECAUSE_GITHUB_WEBHOOK_SECRET."
+        yield Finding(
+            "webhook", Level.FAILED, "There is no webhook secret, so every delivery is refused.", remedy
+        )
+    elif wanted and actual != wanted:
+        remedy = f"{_ON_GITHUB}, make the webhook active and set its URL to {wanted}"
+        yield Finding("webhook", Level.WARNING, f"GitHub sends events to {actual or 'no address'}.", remedy)
+    elif actual:
+        yield Finding("webhook", Level.OK, f"GitHub sends events to {actual}.")
+    else:
+        yield Finding("webhook", Level.OK, "There is no public URL, so GitHub is polled.")
+
+
+def _deliveries(app: GitHubApp) -> Iterator[Finding]:
+    try:
+        attempts = list(islice(app.deliveries(), RECENT_DELIVERIES))
+    except NotFound:
+        yield Finding("deliveries", Level.OK, "This GitHub server keeps no list of them.")
+        return
+    arrived = {attempt.guid for attempt in attempts if not attempt.failed}
+    lost = {attempt.guid: attempt for attempt in reversed(attempts) if attempt.guid not in arrived}
+    if not lost:
+        text = f"All of the latest {len(arrived)} arrived." if arrived else "GitHub has sent none lately."
+        yield Finding("deliveries", Level.OK, text)
+        return
+    latest = next(attempt for attempt in attempts if attempt.guid in lost)
+    text = (
+        f"{len(lost)} of the latest {len(lost) + len(arrived)} did not arrive; the last of them, at "
+        f"{latest.delivered_at:%Y-%m-%d %H:%M} UTC, got {latest.status_code or 'no answer'} ({latest.status})."
+    )
+    if latest is attempts[0]:
+        yield Finding("deliveries", Level.FAILED, text, _delivery_remedy(latest))
+    else:
+        yield Finding("deliveries", Level.WARNING, text, "Later ones did. The server catches up by itself.")
+
+
+def _delivery_remedy(attempt: DeliveryAttempt) -> str:
+    if attempt.status_code == 401:
+        return "The secrets differ. Set SAMECAUSE_GITHUB_WEBHOOK_SECRET to the App's webhook secret."
+    if 300 <= attempt.status_code < 500:
+        return "The App's webhook URL must lead straight to this server's /webhook, with no redirect."
+    return "Check that the server is running, and that GitHub can reach the App's webhook URL."

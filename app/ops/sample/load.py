@@ -1,0 +1,105 @@
+"""Putting the sample in the store, and taking it out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from sqlalchemy import select
+
+from app.domain.errors import UserError
+from app.domain.records import RepositoryRecord, Thread
+from app.matching.index import index_issues
+from app.ops.retention import forget_repository
+from app.ops.sample.story import Episode, Story, read_story
+from app.runtime import Runtime
+from app.stale.sweep import sweep_now
+from app.stale.turns import refresh_turns
+from app.store.repositories import ensure_repository, find_repository, set_config
+from app.store.tables.mirror import Issue, Label, Release, Repository, Source
+from app.sync import mirror
+from app.triage.feedback import note_outcomes
+from app.triage.live import triage_issue
+from app.triage.rehearsal import rehearse
+
+NAME = "sample/tablefish"
+OBSERVED_FOR = timedelta(days=22)
+_LOCK, _LOCK_WAIT = "sample", 60
+
+
+def load_sample(runtime: Runtime) -> Repository:
+    """A sample that is there already stays as it is; one that a crash left half made is made again."""
+    with runtime.db.lock(_LOCK, _LOCK_WAIT):
+        with runtime.db.transaction() as session:
+            present = find_repository(session, NAME)
+            if present is not None and present.source is not Source.SAMPLE:
+                raise UserError(f"The sample's name, {NAME}, is taken by a repository that is no sample.")
+            if present is not None and present.backfill_finished_at is not None:
+                return present
+            if present is not None:
+                forget_repository(session, present)
+        return _build(runtime, read_story(runtime.clock()))
+
+
+def remove_sample(runtime: Runtime) -> None:
+    with runtime.db.lock(_LOCK, _LOCK_WAIT), runtime.db.transaction() as session:
+        present = find_repository(session, NAME)
+        if present is not None and present.source is Source.SAMPLE:
+            forget_repository(session, present)
+
+
+def _build(runtime: Runtime, story: Story) -> Repository:
+    now = runtime.clock()
+    adopted = now - OBSERVED_FOR
+    with runtime.db.transaction() as session:
+        repository = ensure_repository(session, RepositoryRecord(NAME, private=False), Source.SAMPLE, adopted)
+        set_config(repository, story.config, ".github/samecause.yml", adopted)
+        session.add_all(Label(repository_id=repository.id, name=name) for name in story.labels)
+        session.add_all(
+            Release(repository_id=repository.id, tag=tag, published_at=at)
+            for tag, at in story.releases.items()
+        )
+
+    history = [episode for episode in story.episodes if episode.thread.issue.created_at < adopted]
+    _store(runtime, repository.id, history)
+    for episode in story.episodes[len(history) :]:
+        _open_and_triage(runtime, repository.id, episode.thread)
+        _store(runtime, repository.id, [episode])
+    refresh_turns(runtime, repository.id)
+    rehearse(runtime, repository.id)
+    sweep_now(_at(runtime, now - timedelta(hours=1)), repository)
+
+    with runtime.db.transaction() as session:
+        for issue in session.scalars(select(Issue).where(Issue.repository_id == repository.id)).all():
+            note_outcomes(session, issue, issue.updated_at)
+        repository = session.get_one(Repository, repository.id)
+        repository.backfill_finished_at = adopted
+    return repository
+
+
+def _open_and_triage(runtime: Runtime, repository_id: int, thread: Thread) -> None:
+    """The bot meets the issue as it was opened, before anybody answered."""
+    opened = thread.issue.created_at
+    fresh = replace(
+        thread.issue, updated_at=opened, state="open", state_reason=None, closed_at=None, labels=()
+    )
+    with runtime.db.transaction() as session:
+        issue = mirror.store_threads(session, repository_id, [Thread(fresh)])[fresh.number]
+        issue.live_at = opened
+    index_issues(runtime.db, runtime.embedder, [issue.id])
+    triage_issue(_at(runtime, opened), issue.id)
+
+
+def _store(runtime: Runtime, repository_id: int, episodes: Sequence[Episode]) -> None:
+    with runtime.db.transaction() as session:
+        issues = mirror.store_threads(session, repository_id, [episode.thread for episode in episodes])
+        for episode in episodes:
+            issue = issues[episode.thread.issue.number]
+            issue.fixed_by_pull = episode.fixed_by_pull
+            for event in episode.events:
+                mirror.add_event(session, issue, event)
+        changed = [issue.id for issue in issues.values() if issue.revision != issue.indexed_revision]
+    index_issues(runtime.db, runtime.embedder, changed)
+
+
+def _at(runtime: Runtime, moment: datetime) -> Runtime:
+    return Runtime(runtime.settings, runtime.db, lambda: moment, runtime.embedder)

@@ -1,0 +1,169 @@
+"""The admin's first run: create the App by GitHub's manifest flow and install it, or load the sample."""
+
+import json
+import re
+import secrets
+from datetime import timedelta
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+from fastapi import APIRouter, Form, HTTPException, Request, Response
+from fastapi.responses import RedirectResponse
+from sqlalchemy import func, select
+
+from app.domain.errors import UserError
+from app.github import manifest
+from app.ops.sample.load import load_sample, remove_sample
+from app.runtime import Runtime
+from app.store.credentials import store_app, stored_app
+from app.store.queue import enqueue
+from app.store.tables.mirror import Repository, Source
+from app.sync.jobs import RECONCILE
+from app.web.access import cookies
+from app.web.access.rules import Admin, CurrentRuntime, SignedIn
+from app.web.access.sign_in import CALLBACK_PATH
+from app.web.protection import content_security_policy
+from app.web.rendering import render
+
+# GitHub gives the whole flow an hour.
+TRIP_LIFE = timedelta(hours=1)
+_ACCOUNT = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,38}")
+
+router = APIRouter(prefix="/setup", include_in_schema=False)
+
+
+@router.get("")
+def setup_page(request: Request, runtime: CurrentRuntime, viewer: Admin, waiting: int = 0) -> Response:
+    """`waiting` counts the reloads since the App was installed, while no repository has shown up."""
+    return _page(request, runtime, waiting=waiting)
+
+
+@router.post("/app")
+def review_app(
+    request: Request,
+    runtime: CurrentRuntime,
+    viewer: Admin,
+    owner: Annotated[str, Form()] = "",
+    kind: Annotated[Literal["organisation", "user"], Form()] = "organisation",
+) -> Response:
+    settings = runtime.settings
+    _refuse_second_app(runtime)
+    account = owner.strip().removeprefix(f"{settings.github_web_url}/").strip("@/")
+    if not _ACCOUNT.fullmatch(account):
+        problem = "Give the account's name as it stands in its address on GitHub, such as acme."
+        return _page(request, runtime, owner=owner, kind=kind, problem=problem)
+    if not settings.allows_owner(account):
+        problem = f"SAMECAUSE_ALLOWED_OWNERS does not list {account}, so its repositories would be ignored."
+        return _page(request, runtime, owner=owner, kind=kind, problem=problem)
+
+    # GitHub must send the browser back to where its cookies are, which need not be the public URL.
+    origin = request.headers.get("origin", "")
+    here = origin if origin.startswith(("http://", "https://")) else str(request.base_url).rstrip("/")
+    home = settings.public_url or here
+    description = manifest.manifest(
+        settings,
+        account,
+        home=home,
+        redirect=f"{here}/setup/created",
+        installed=f"{here}/setup/installed",
+        callbacks=[base + CALLBACK_PATH for base in dict.fromkeys((home, here, *_other_spellings(here)))],
+    )
+    state = secrets.token_urlsafe(32)
+    response = render(
+        request,
+        "access/review.html",
+        owner=account,
+        needs=manifest.NEEDS,
+        webhook_url=manifest.webhook_url(settings),
+        manifest=json.dumps(description),
+        action=manifest.registration_url(settings, account if kind == "organisation" else None, state),
+    )
+    github = urlsplit(settings.github_web_url)
+    response.headers["content-security-policy"] = content_security_policy(
+        f"{github.scheme}://{github.netloc}"
+    )
+    cookies.start_trip(runtime, request, response, cookies.SET_UP, TRIP_LIFE, state=state)
+    return response
+
+
+@router.get("/created")
+def app_created(
+    request: Request, runtime: CurrentRuntime, viewer: Admin, state: str = "", code: str = ""
+) -> Response:
+    _refuse_second_app(runtime)
+    if not code or cookies.finish_trip(runtime, request, cookies.SET_UP, state) is None:
+        raise UserError("That set-up took over an hour, or was begun in another browser. Please start again.")
+    app = manifest.convert(runtime.settings, code)
+    with runtime.db.transaction() as session:
+        stored = store_app(session, runtime.settings, app.credentials, app.name, app.html_url)
+    if not stored:
+        raise HTTPException(409, f"Another App was set up meanwhile. You can delete {app.name} on GitHub.")
+    response = RedirectResponse(f"{app.html_url}/installations/new", 303)
+    response.delete_cookie(cookies.SET_UP)
+    return response
+
+
+@router.get("/install")
+def install(runtime: CurrentRuntime, viewer: Admin) -> Response:
+    return RedirectResponse(f"{runtime.require_app().describe().html_url}/installations/new", 303)
+
+
+@router.get("/installed")
+def app_installed(runtime: CurrentRuntime, viewer: SignedIn) -> Response:
+    """GitHub adds an installation's id, which anyone could forge; we ask it for the whole list instead."""
+    with runtime.db.transaction() as session:
+        enqueue(session, RECONCILE)
+    return RedirectResponse("/setup?waiting=1" if viewer.is_admin else "/", 303)
+
+
+@router.post("/sample")
+def add_sample(runtime: CurrentRuntime, viewer: Admin) -> Response:
+    return RedirectResponse(f"/repos/{load_sample(runtime).full_name}", 303)
+
+
+@router.post("/sample/remove")
+def drop_sample(runtime: CurrentRuntime, viewer: Admin) -> Response:
+    remove_sample(runtime)
+    return RedirectResponse("/setup", 303)
+
+
+def _page(
+    request: Request,
+    runtime: Runtime,
+    *,
+    waiting: int = 0,
+    owner: str = "",
+    kind: str = "organisation",
+    problem: str | None = None,
+) -> Response:
+    credentials = runtime.credentials()
+    with runtime.db.transaction() as session:
+        stored = stored_app(session) if credentials and credentials.from_setup else None
+        repositories = session.scalars(select(Repository).order_by(func.lower(Repository.full_name))).all()
+    return render(
+        request,
+        "access/setup.html",
+        status_code=400 if problem else 200,
+        has_app=credentials is not None,
+        app_name=stored and stored.name,
+        installed=[each for each in repositories if each.installed],
+        sample=next((each for each in repositories if each.source is Source.SAMPLE), None),
+        webhook_url=manifest.webhook_url(runtime.settings),
+        waiting=waiting,
+        owner=owner,
+        kind=kind,
+        problem=problem,
+    )
+
+
+def _refuse_second_app(runtime: Runtime) -> None:
+    if runtime.credentials() is not None:
+        raise HTTPException(409, "This server has a GitHub App already.")
+
+
+def _other_spellings(origin: str) -> list[str]:
+    """GitHub compares callback URLs exactly, and people reach their own machine by either name."""
+    parts = urlsplit(origin)
+    port = f":{parts.port}" if parts.port else ""
+    names = ("127.0.0.1", "localhost")
+    return [f"{parts.scheme}://{name}{port}" for name in names] if parts.hostname in names else []

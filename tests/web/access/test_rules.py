@@ -1,0 +1,204 @@
+"""Every route of the application, as each kind of visitor. A new route is walked without being listed here."""
+
+import re
+from dataclasses import dataclass
+
+import pytest
+from fastapi import APIRouter, FastAPI
+from fastapi.routing import iter_route_contexts
+from sqlalchemy import select, text
+
+from app.store.tables.base import Base
+from app.store.tables.matching import StoredAnalysis
+from app.web.access.rules import rule_of
+from app.web.app import create_app, require_rules
+from tests.web.access.people import admin, csrf, signed_in, visitor
+
+PUBLIC = {
+    *("GET /healthz", "HEAD /healthz", "POST /webhook"),
+    *(
+        "GET /login",
+        "POST /login",
+        "GET /login/link",
+        "GET /login/github",
+        "GET /login/callback",
+        "POST /logout",
+    ),
+}
+# These are POSTs only because a pasted log does not fit in an address.
+READ_ONLY_POST = re.compile(r"/(try|issues|issues\.csv|issues/search)$")
+FOR_ANYONE_SIGNED_IN = re.compile(r"/|/account(/.*)?|/setup/installed|/api/(repos|docs|openapi\.json)")
+ERROR = "codec.c:1:10: fatal error: zebrafish/frame.h: No such file or directory"
+HIDDEN_WORDS = ("skunkworks", "unannounced")
+
+
+@dataclass(frozen=True)
+class Route:
+    method: str
+    path: str
+    rule: str
+
+    def __str__(self):
+        return f"{self.method} {self.path}"
+
+
+def routes_of(app):
+    return [
+        Route(method, route.path, rule_of(route.dependant))
+        for route in iter_route_contexts(app.routes)
+        if route.path != "/static"
+        for method in sorted(route.methods)
+    ]
+
+
+class Walk:
+    """Two private repositories share an error, and the second's issue was linked to the first's."""
+
+    def __init__(self, world, site):
+        self.world, self.site, github = world, site, world.github
+        self.hidden = github.repository("acme/skunkworks")
+        self.hidden.grant("reader", "read")
+        self.hidden.grant("helper", "triage")
+        self.other = github.repository("acme/tool", private=True)
+        self.other.grant("outsider", "admin")
+        self.other.configure("similar: {also_search: [acme/skunkworks]}")
+        world.settle()
+        for repo, title in ((self.hidden, "The unannounced codec"),) * 2 + ((self.other, "It fails"),) * 2:
+            world.advance(minutes=1)
+            issue = repo.open_issue(title, ERROR)
+            world.settle()
+        assert "acme/skunkworks" in issue.bot_comments[0]
+        # No webhook tells us, so what we stored about the link stays as it was.
+        self.hidden.private = True
+        with world.db.transaction() as session:
+            self.fingerprint = session.scalar(select(StoredAnalysis.fingerprint))
+        self.routes = routes_of(create_app(world.runtime))
+        self.guarded = [route for route in self.routes if route.rule != "public"]
+
+    def person(self, login):
+        client = (
+            admin(self.site, self.world.runtime)
+            if login == "admin"
+            else signed_in(self.site, self.world.github, login)
+        )
+        client.headers["X-CSRF-Token"] = csrf(client)
+        return client
+
+    def ask(self, client, route, name="skunkworks"):
+        parts = {"owner": "acme", "name": name, "number": 2, "target": 1, "judgement": "confirm"}
+        url = route.path.format(**parts, action_id=1, job_id=1, fingerprint=self.fingerprint)
+        if route.method == "GET":
+            return client.get(url)
+        fields = {"try": {"body": ERROR}, "mode": {"mode": "live"}, "labels": {"label": "bug"}}.get(
+            url.rpartition("/")[2]
+        )
+        fields = fields or ({"q": ERROR} if READ_ONLY_POST.search(url) else {})
+        return client.request(route.method, url, **{"json" if url.startswith("/api/") else "data": fields})
+
+    def refusals(self, client, name="skunkworks"):
+        """The status of each route that turned this visitor away. None of those may have changed anything."""
+        refused, stored = {}, self.stored()
+        for route in self.guarded:
+            reply = self.ask(client, route, name)
+            assert reply.status_code < 500, route
+            sent_to_sign_in = reply.headers.get("location", "").startswith("/login")
+            if reply.status_code in (401, 403, 404) or sent_to_sign_in:
+                refused[route] = 401 if sent_to_sign_in else reply.status_code
+                assert not any(word in reply.text for word in HIDDEN_WORDS), route
+            before, stored = stored, self.stored()
+            if route in refused or route.rule == "reader":
+                assert stored == before, route
+        return refused
+
+    def stored(self):
+        tables = [*(name for name in Base.metadata.tables if name != "sessions"), "procrastinate_jobs"]
+        rows = " UNION ALL ".join(f"SELECT row::text FROM {name} row" for name in tables)
+        with self.world.db.transaction() as session:
+            return session.scalar(
+                text(f"SELECT md5(string_agg(row, '' ORDER BY row)) FROM ({rows}) all_rows")
+            )
+
+    def expect(self, **statuses):
+        return {route: statuses[route.rule] for route in self.guarded if route.rule in statuses}
+
+
+@pytest.fixture
+def walk(world, site):
+    return Walk(world, site)
+
+
+def test_each_route_has_the_rule_that_its_address_calls_for(runtime):
+    def wanted(route):
+        if str(route) in PUBLIC:
+            return "public"
+        if "{owner}/{name}" in route.path:
+            reads = route.method == "GET" or (route.method == "POST" and READ_ONLY_POST.search(route.path))
+            return "reader" if reads else "triager"
+        return "signed_in" if FOR_ANYONE_SIGNED_IN.fullmatch(route.path) else "admin"
+
+    routes = routes_of(create_app(runtime))
+    assert len(routes) > 50
+    assert {str(route): route.rule for route in routes} == {str(route): wanted(route) for route in routes}
+
+
+def test_the_server_does_not_start_with_a_route_that_has_no_rule():
+    app, outer, inner = FastAPI(openapi_url=None), APIRouter(), APIRouter()
+    inner.get("/forgotten")(lambda: "secret")
+    outer.include_router(inner, prefix="/nested")
+    app.include_router(outer)
+    with pytest.raises(RuntimeError, match="/nested/forgotten has no access rule"):
+        require_rules(app)
+    with pytest.raises(RuntimeError, match=r"/openapi\.json has no access rule"):
+        require_rules(FastAPI())
+
+
+def test_a_stranger_gets_nothing(walk, site):
+    for headers in (
+        {},
+        {"Accept": "*/*"},
+        {"Authorization": "Bearer wrong"},
+        {"Cookie": "samecause_session=x"},
+    ):
+        assert walk.refusals(visitor(site, **headers)) == dict.fromkeys(walk.guarded, 401)
+
+
+def test_a_reader_reads_and_changes_nothing(walk):
+    assert walk.refusals(walk.person("reader")) == walk.expect(triager=403, admin=403)
+
+
+def test_triage_rights_are_enough_to_change_a_repository(walk):
+    assert walk.refusals(walk.person("helper")) == walk.expect(admin=403)
+
+
+def test_a_maintainer_of_another_repository_cannot_tell_that_it_exists(walk):
+    outsider = walk.person("outsider")
+    assert walk.refusals(outsider) == walk.expect(reader=404, triager=404, admin=403)
+    for route in walk.expect(reader=404, triager=404):
+        assert walk.ask(outsider, route).text == walk.ask(outsider, route, "never-existed").text
+
+
+def test_nor_do_their_own_pages_show_it(walk):
+    def telling(client):
+        pages = [route for route in walk.guarded if route.rule in ("signed_in", "reader")]
+        replies = {str(route): walk.ask(client, route, "tool").text for route in pages}
+        return [route for route, reply in replies.items() if any(word in reply for word in HIDDEN_WORDS)]
+
+    assert telling(walk.person("outsider")) == []
+    assert {"GET /", "GET /repos/{owner}/{name}/issues/{number}"} <= set(telling(walk.person("admin")))
+
+
+def test_the_admin_may_do_everything_and_with_the_token_needs_no_csrf(walk, site, runtime):
+    # Loading the sample has its own test, and is slow.
+    walk.guarded = [route for route in walk.guarded if route.path != "/setup/sample"]
+    assert walk.refusals(walk.person("admin")) == {}
+    token = runtime.settings.admin_token.get_secret_value()
+    assert walk.refusals(visitor(site, Authorization=f"Bearer {token}")) == {}
+
+
+def test_a_cookie_changes_nothing_without_its_own_csrf_token(walk):
+    client, other = walk.person("admin"), walk.person("admin")
+    walk.guarded = [route for route in walk.guarded if route.method != "GET" and route.rule != "reader"]
+    client.headers["X-CSRF-Token"] = other.headers["X-CSRF-Token"]
+    assert walk.refusals(client) == dict.fromkeys(walk.guarded, 403)
+    del client.headers["X-CSRF-Token"]
+    assert walk.refusals(client) == dict.fromkeys(walk.guarded, 403)

@@ -1,0 +1,158 @@
+import html
+import json
+import re
+
+import pytest
+
+from app.domain.modes import Mode
+from app.github.tokens import PERMISSIONS
+from tests import reports
+from tests.browser import serving
+from tests.web.access.people import admin, csrf, visitor, with_settings
+
+APP_SETTINGS = ("app_id", "private_key", "webhook_secret", "client_id", "client_secret")
+
+
+@pytest.fixture
+def runtime(runtime):
+    """A server on its first run."""
+    return with_settings(runtime, public_url=None, **{f"github_{name}": None for name in APP_SETTINGS})
+
+
+def review(client, owner="acme", kind="organisation", **headers):
+    form = {"csrf_token": csrf(client), "owner": owner, "kind": kind}
+    return client.post("/setup/app", data=form, headers=headers)
+
+
+def form_of(page):
+    action, manifest = re.search(
+        r'action="(http[^"]+)".*?name="manifest" value="([^"]+)"', page.text, re.S
+    ).groups()
+    return html.unescape(action), json.loads(html.unescape(manifest))
+
+
+def confirm_on_github(client):
+    """The URL to which GitHub sends the browser back."""
+    action, manifest = form_of(review(client))
+    client.post(action, data={"manifest": json.dumps(manifest)}).raise_for_status()
+    return client.post(re.sub(r"(/organizations/\w+)?/settings/apps/new", "/settings/apps", action)).headers[
+        "location"
+    ]
+
+
+def test_the_manifest_asks_for_the_least_and_polls_without_a_public_url(site, runtime, github):
+    page = review(admin(site, runtime))
+    action, manifest = form_of(page)
+    assert action.startswith(f"{github.url}/organizations/acme/settings/apps/new?state=")
+    assert manifest["default_permissions"] == PERMISSIONS
+    assert [name for name, level in PERMISSIONS.items() if level != "read"] == ["issues"]
+    assert manifest["public"] is False and manifest["hook_attributes"]["active"] is False
+    assert manifest["callback_urls"] == [
+        f"{base}/login/callback" for base in (site, site.replace("127.0.0.1", "localhost"))
+    ]
+    assert "it will poll GitHub" in page.text
+    assert f"form-action 'self' {github.url};" in page.headers["content-security-policy"]
+
+
+@pytest.mark.parametrize(
+    ("public_url", "active"), [("https://triage.example", True), ("http://localhost:8000", False)]
+)
+def test_only_a_public_url_that_github_can_reach_gets_webhooks(runtime, public_url, active):
+    with serving(with_settings(runtime, public_url=public_url)) as site:
+        _, manifest = form_of(review(admin(site, runtime), Origin=site))
+    assert manifest["hook_attributes"]["active"] is active
+    assert (manifest["hook_attributes"]["url"] == f"{public_url}/webhook") is active
+    assert manifest["callback_urls"][0] == f"{public_url}/login/callback"
+    assert manifest["redirect_url"] == f"{site}/setup/created"
+
+
+def test_a_personal_account_may_be_given_as_people_write_it(site, runtime, github):
+    client = admin(site, runtime)
+    for spelling in (" @someone ", f"{github.url}/someone/"):
+        action, manifest = form_of(review(client, spelling, "user"))
+        assert (
+            action.startswith(f"{github.url}/settings/apps/new?")
+            and manifest["name"] == "Samecause for someone"
+        )
+    assert len(form_of(review(client, "a" * 39))[1]["name"]) == 34
+
+
+@pytest.mark.parametrize("owner", ["", "acme/widgets", "../settings", '"><script>', "a" * 40])
+def test_what_is_no_account_name_is_refused(site, runtime, owner):
+    reply = review(admin(site, runtime), owner)
+    assert reply.status_code == 400 and "such as acme" in reply.text and '"><script>' not in reply.text
+
+
+def test_an_owner_that_would_be_ignored_is_refused(runtime):
+    with serving(with_settings(runtime, allowed_owners=("other",))) as site:
+        assert "SAMECAUSE_ALLOWED_OWNERS" in review(admin(site, runtime)).text
+
+
+def test_only_the_browser_that_began_can_finish(site, runtime):
+    client = admin(site, runtime)
+    back = confirm_on_github(client)
+    assert visitor(site).get(back).headers["location"].startswith("/login")
+    assert admin(site, runtime).get(back).status_code == 400
+    assert client.get(back + "x").status_code == 400
+    assert runtime.credentials() is None
+
+
+def test_a_failed_conversion_can_be_reloaded_and_a_second_app_is_refused(site, runtime, github):
+    client = admin(site, runtime)
+    back = confirm_on_github(client)
+    github.faults.fail(path="/conversions$")
+    assert "Reload this page" in client.get(back).text
+    assert client.get(back).headers["location"] == f"{github.url}/apps/samecause/installations/new"
+    assert client.get(back).status_code == review(client).status_code == 409
+    page = client.get("/setup").text
+    assert "Samecause for acme is ready to install" in page and github.client_secret not in page
+
+
+def test_a_spent_code_says_what_to_do(site, runtime, github):
+    client = admin(site, runtime)
+    back = confirm_on_github(client)
+    github.web.manifest_codes.clear()
+    assert "start the set-up again" in client.get(back).text
+
+
+def test_from_nothing_to_an_observed_repository_in_a_browser_with_no_restart(admin_page, world, github):
+    page, repo = admin_page, github.repository("acme/widgets", private=True, installed=False)
+    repo.open_issue("Cannot build the codec", reports.missing_header(home="/opt/ci"))
+    world.advance(days=1)
+
+    page.get_by_label("Its name on GitHub").fill("acme")
+    page.get_by_role("button", name="Continue").click()
+    page.get_by_role("button", name="Create it on GitHub").click()
+    page.get_by_role("button", name="Create GitHub App").click()
+    page.get_by_role("button", name="Install").click()
+    page.get_by_text("Asking GitHub for the repositories").wait_for()
+    github.outbox.take()
+    world.settle()
+    page.get_by_role("link", name="acme/widgets").wait_for()
+    assert world.repository(repo).mode is Mode.OBSERVE
+
+    world.advance(minutes=5)
+    polled = repo.open_issue("pip install fails", reports.missing_header())
+    github.outbox.take()
+    world.run("sync.catch_up")
+    world.settle()
+    pushed = repo.open_issue("No wheel", reports.missing_header(home="/srv"))
+    world.settle()
+    assert all("/issues/1)" in world.decision(issue).comment for issue in (polled, pushed))
+    assert github.writes == []
+
+    page.context.clear_cookies()
+    page.goto("/")
+    page.get_by_role("link", name="Sign in with GitHub").click()
+    page.get_by_role("link", name="widgets").first.wait_for()
+
+
+def test_one_click_loads_the_sample_and_another_removes_it(admin_page, github):
+    page = admin_page
+    page.get_by_role("button", name="Load the sample repository").click(timeout=90_000)
+    page.wait_for_url("**/repos/sample/tablefish")
+    assert "invented" in page.get_by_role("main").inner_text()
+    page.goto("/setup")
+    page.get_by_role("button", name="Remove it").click()
+    page.get_by_role("button", name="Load the sample repository").wait_for()
+    assert github.requests == []
