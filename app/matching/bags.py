@@ -116,7 +116,8 @@ def read_bag(stored: bytes) -> Bag:
 
 
 def part(bag: Bag, field: Field) -> Bag:
-    return bag[bag >> FIELD_SHIFT == field]
+    entries: Bag = bag[bag >> FIELD_SHIFT == field]
+    return entries
 
 
 def terms_of(bag: Bag) -> Integers:

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -109,8 +110,8 @@ def _load(folder: Path) -> Callable[[str], Dense]:
     weights, vocabulary = (folder / name for name in FILES)
     # The file asks for 128 tokens, padded. The calls that override this differ between versions.
     spec = json.loads(vocabulary.read_text(encoding="utf-8")) | {"truncation": None, "padding": None}
-    loaded = Tokenizer.from_str(json.dumps(spec))
-    tokenizer = getattr(loaded, "compile", lambda: loaded)()
+    loaded: Any = Tokenizer.from_str(json.dumps(spec))
+    tokenizer = loaded.compile() if hasattr(loaded, "compile") else loaded
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])

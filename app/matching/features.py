@@ -18,6 +18,8 @@ from app.matching.similarity import by_meaning, by_terms
 from app.matching.vectors import Floats
 
 _NEAREST = 20
+# The cosine of the embeddings of two unrelated issues in one repository.
+_UNRELATED = 0.25
 
 
 @dataclass(frozen=True)
@@ -48,11 +50,16 @@ def tabulate(pool: Pool) -> Table:
     order = [index for members in by_root.values() for index in members]
     starts = np.cumsum([0, *map(len, by_root.values())][:-1])
     values = np.maximum.reduceat(np.column_stack(list(measures.values()))[order], starts)
-    ranked = -np.sort(-values, axis=0)
+    # A young repository has too few issues to compare with, so unrelated ones are imagined.
+    unrelated = np.minimum(
+        values.min(axis=0), [_UNRELATED if name in (meaning or ()) else 0 for name in measures]
+    )
+    padding = np.tile(unrelated, (max(_NEAREST - len(values), 0), 1))
+    ranked = -np.sort(-np.vstack([values, padding]), axis=0)
     # The best is compared with the runner-up, which shows how far it stands out.
-    gaps = values - np.where(values == ranked[0], ranked[min(1, len(ranked) - 1)], ranked[0])
+    gaps = values - np.where(values == ranked[0], ranked[1], ranked[0])
     lifts = values - ranked[:_NEAREST].mean(axis=0)
-    columns = {}
+    columns: dict[str, Floats] = {}
     for k, name in enumerate(measures):
         columns |= {name: values[:, k], f"{name}_gap": gaps[:, k], f"{name}_lift": lifts[:, k]}
     columns |= _standing(pool, chains) | _citations(pool, chains, likeness) | _about_query(pool, len(chains))

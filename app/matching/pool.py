@@ -3,7 +3,6 @@
 The scans are exact: an approximate index loses most of its rows to the filter on the repository.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -59,16 +58,21 @@ class Pool:
     earlier_by_author: int
 
 
+# OFFSET 0 below keeps each join a lookup by key, whatever the planner believes of tables that grow fast.
 _EARLIER = "(i.created_at, i.number) < (:opened_at, :number)"
+# When a past issue is rehearsed, `now` is past too, and what happened since should not help it.
+_WAS_OPEN = "(i.state = 'open' OR coalesce(i.closed_at > :now, false))"
 _SCAN = f"""
-    SELECT i.id, i.state = 'open' AS is_open, i.created_at, (
+    SELECT i.id, {_WAS_OPEN} AS is_open, i.created_at, (
         SELECT count(*) FROM mentions m
-        WHERE m.repository_id = :repository AND m.number = i.number AND m.issue_id <> :self) AS mentioned
+        WHERE m.repository_id = :repository AND m.number = i.number AND m.issue_id <> :self
+        AND m.created_at <= :now) AS mentioned
     FROM (
         SELECT issue_id, {{distance}} AS distance FROM {{table}}
         WHERE repository_id = :repository AND created_at <= :opened_at {{condition}}
         ORDER BY distance, issue_id LIMIT {{depth}}
-    ) hit, LATERAL (SELECT id, number, state, created_at FROM issues WHERE id = hit.issue_id OFFSET 0) i
+    ) hit,
+    LATERAL (SELECT id, number, state, created_at, closed_at FROM issues WHERE id = hit.issue_id OFFSET 0) i
     WHERE {_EARLIER} AND distance < 0 ORDER BY distance, issue_id
 """
 _BY_TERMS = text(
@@ -107,7 +111,7 @@ _BY_RELATION = text(f"""{_SAME_CAUSE}
         AND created_at <= :opened_at ORDER BY created_at DESC, issue_id DESC LIMIT 4)
     UNION SELECT id FROM issues WHERE repository_id = :repository AND number = ANY(
         CAST(:mentions AS bigint[]) || ARRAY(
-            SELECT number FROM mentions WHERE issue_id = ANY(CAST(:best AS bigint[]))
+            SELECT number FROM mentions WHERE issue_id = ANY(CAST(:best AS bigint[])) AND created_at <= :now
             GROUP BY number ORDER BY count(*) DESC, min(array_position(CAST(:best AS bigint[]), issue_id)), 1
             LIMIT 30))
 """)
@@ -123,16 +127,17 @@ _CHAINS = text(f"""
     )
     SELECT id FROM found WHERE id IS NOT NULL
 """)
-_DETAILS = text("""
-    SELECT i.id, i.number, i.author, i.created_at, i.closed_at, i.state, a.fingerprint, a.distinctive, d.bag,
-           t.bag AS comments_bag, t.comments, t.people, t.last_comment_at,
+_DETAILS = text(f"""
+    SELECT i.id, i.number, i.author, i.created_at, i.closed_at, {_WAS_OPEN} AS is_open,
+           a.fingerprint, a.distinctive, d.bag, t.bag AS comments_bag, t.comments, t.people, t.last_comment_at,
            halfvec_send(e.text) AS text_vector, halfvec_send(e.title) AS title_vector,
            (SELECT original_number FROM duplicate_links WHERE issue_id = i.id) AS original,
-           (SELECT array_agg(number ORDER BY number) FROM mentions WHERE issue_id = i.id) AS mentions,
+           (SELECT array_agg(number ORDER BY number) FROM mentions WHERE issue_id = i.id AND created_at <= :now
+           ) AS mentions,
            m.mentioned, m.last_mentioned_at,
            (SELECT count(*) FROM duplicate_links
             WHERE repository_id = i.repository_id AND original_number = i.number AND issue_id <> :self
-           ) AS duplicates
+            AND known_at <= :now) AS duplicates
     FROM unnest(CAST(:ids AS bigint[])) AS wanted (id),
     LATERAL (SELECT * FROM issues WHERE id = wanted.id OFFSET 0) i
     CROSS JOIN LATERAL (SELECT bag FROM documents WHERE issue_id = i.id OFFSET 0) d
@@ -141,7 +146,8 @@ _DETAILS = text("""
     LEFT JOIN LATERAL (SELECT text, title FROM embeddings WHERE issue_id = i.id OFFSET 0) e ON true
     CROSS JOIN LATERAL (
         SELECT count(*) AS mentioned, max(created_at) AS last_mentioned_at FROM mentions
-        WHERE repository_id = i.repository_id AND number = i.number AND issue_id <> :self) m
+        WHERE repository_id = i.repository_id AND number = i.number AND issue_id <> :self AND created_at <= :now
+    ) m
 """)
 _BY_AUTHOR = text("""
     SELECT count(*) FROM (
@@ -151,9 +157,9 @@ _BY_AUTHOR = text("""
 
 
 def gather(session: Session, query: Query, now: datetime) -> Pool:
-    values, searched = _values(query), part(query.bag, Field.TEXT)
+    values, searched = _values(query, now), part(query.bag, Field.TEXT)
     # A term that no other issue has would only use up a place.
-    shared = query.idf < math.log((query.index_size + 1) / 2)
+    shared = query.term_counts > 1
     terms = sparse_literal(terms_of(searched), weights_of(searched) * query.idf * shared, _QUERY_TERMS)
     scans = [session.execute(_BY_TERMS, values | {"terms": terms}).all()]
     if query.text_vector is not None and query.title_vector is not None:
@@ -164,20 +170,21 @@ def gather(session: Session, query: Query, now: datetime) -> Pool:
     if errors := error_vector(query.bag):
         ids.update(hit.id for hit in session.execute(_BY_ERRORS, values | {"errors": errors}))
     ids.update(session.scalars(_BY_RELATION, values | {"best": int_array([hit.id for hit in fused[:20]])}))
-    return Pool(query, now, _load(session, query, ids), session.execute(_BY_AUTHOR, values).scalar_one())
+    return Pool(query, now, _load(session, query, ids, now), session.execute(_BY_AUTHOR, values).scalar_one())
 
 
 def gather_same_error(session: Session, query: Query, repository_id: int, now: datetime) -> Pool:
     """The reports of the query's distinctive cause in another repository."""
     moved = replace(query, repository_id=repository_id, number=AFTER_EVERY_NUMBER, mentions=())
     cause = query.analysis.cause
-    ids = session.scalars(text(_SAME_CAUSE), _values(moved)).all() if cause and cause.distinctive else []
-    return Pool(moved, now, _load(session, moved, ids) if ids else [], 0)
+    ids = session.scalars(text(_SAME_CAUSE), _values(moved, now)).all() if cause and cause.distinctive else []
+    return Pool(moved, now, _load(session, moved, ids, now) if ids else [], 0)
 
 
-def _values(query: Query) -> dict[str, Any]:
+def _values(query: Query, now: datetime) -> dict[str, Any]:
     return {
         "repository": query.repository_id,
+        "now": now,
         "self": query.issue_id or 0,
         "opened_at": query.opened_at,
         "number": query.number,
@@ -187,8 +194,8 @@ def _values(query: Query) -> dict[str, Any]:
     }
 
 
-def _load(session: Session, query: Query, ids: Collection[int]) -> list[Candidate]:
-    values = _values(query)
+def _load(session: Session, query: Query, ids: Collection[int], now: datetime) -> list[Candidate]:
+    values = _values(query, now)
     with_roots = session.scalars(_CHAINS, values | {"ids": int_array(ids)}).all()
     rows = session.execute(_DETAILS, values | {"ids": int_array(with_roots)}).all()
     originals = {row.number: row.original for row in rows}
@@ -234,8 +241,8 @@ def _candidate(row: Row[Any], root: int) -> Candidate:
         root=root,
         author=row.author,
         created_at=row.created_at,
-        closed_at=row.closed_at,
-        is_open=row.state == "open",
+        closed_at=None if row.is_open else row.closed_at,
+        is_open=row.is_open,
         fingerprint=row.fingerprint,
         distinctive=row.distinctive,
         bag=read_bag(row.bag),

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 import numpy as np
 from sqlalchemy import text
@@ -17,6 +18,8 @@ from app.store.database import Database
 from signatures import Analysis
 
 AFTER_EVERY_NUMBER = 2**62
+# Without these, whatever a repository's first two issues share would count as its commonest words.
+_UNSEEN_ISSUES = 30
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,13 @@ class Query:
     title_vector: Dense | None
     mentions: tuple[int, ...]
     index_size: int
-    idf: Floats
-    """For each term of the bag's `TEXT`. Stored weights hold none, so nothing goes out of date."""
+    term_counts: Floats
+    """For each term of the bag's `TEXT`, the issues that have it. This and `index_size` include the query."""
+
+    @cached_property
+    def idf(self) -> Floats:
+        """Applied at search time, so that stored weights never go out of date."""
+        return np.log((self.index_size + _UNSEEN_ISSUES) / (self.term_counts + 0.5))
 
 
 def stored_query(session: Session, issue_id: int) -> Query | None:
@@ -68,7 +76,7 @@ def stored_query(session: Session, issue_id: int) -> Query | None:
         title_vector=row.title_vector and read_dense(row.title_vector),
         mentions=tuple(row.mentions),
         index_size=size,
-        idf=_idf(_term_counts(session, row.repository_id, bag), size),
+        term_counts=_term_counts(session, row.repository_id, bag),
     )
 
 
@@ -108,15 +116,10 @@ def pasted_query(
         title_vector=model.embed(text_to_embed(title, ())) if model else None,
         mentions=tuple(mentioned_numbers(f"{title}\n{body}", name or "")),
         index_size=size + 1,
-        idf=_idf(counts + 1, size + 1),
+        term_counts=counts + 1,
     )
 
 
 def _term_counts(session: Session, repository_id: int, bag: Bag) -> Floats:
     terms = terms_of(part(bag, Field.TEXT)).tolist()
     return np.array(read_counts(session, Counted.TERMS, repository_id, terms), dtype=np.float64)
-
-
-def _idf(counts: Floats, size: int) -> Floats:
-    weights: Floats = np.log((size + 1) / (np.minimum(counts, size) + 0.5))
-    return weights

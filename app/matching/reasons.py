@@ -1,6 +1,5 @@
 """Why two issues match, in a form that a person can check against both."""
 
-import math
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -34,16 +33,17 @@ class Explainer:
 
     def __init__(self, query: Query) -> None:
         self._cause = query.analysis.cause
-        idf = dict(zip(terms_of(part(query.bag, Field.TEXT)).tolist(), query.idf.tolist(), strict=True))
-        self._title = set(terms_of(part(query.bag, Field.TITLE)).tolist())
         # Rare is at most one issue in twenty, or no third issue in a young repository.
-        rare = min(math.log(20), math.log((query.index_size + 1) / 2.5) - 1e-6)
+        rare = query.term_counts <= max(query.index_size / 20, 2)
+        terms = terms_of(part(query.bag, Field.TEXT))
+        idf = dict(zip(terms[rare].tolist(), query.idf[rare].tolist(), strict=True))
+        self._title = set(terms_of(part(query.bag, Field.TITLE)).tolist())
         cause = self._cause.text if self._cause else ""
         lines = (line.text for line in read_lines(signatures.mask_secrets(query.body)))
         self._words: dict[int, tuple[str, float]] = {}
         for token in tokens("\n".join([signatures.mask_secrets(own_title(query.title)), cause, *lines])):
             term = token.terms[0]
-            if idf.get(term, -math.inf) >= rare and len(token.text) <= _LONGEST_TERM:
+            if term in idf and len(token.text) <= _LONGEST_TERM:
                 self._words.setdefault(term, (token.text, idf[term] * (1.3 if token.is_name else 1)))
 
     def explain(self, candidate: Candidate) -> Reason:

@@ -44,16 +44,17 @@ def choose_links(
     now: datetime,
 ) -> Selection:
     """Given an `issue_id`, this counts against the budget of later issues. A preview passes None."""
-    earlier = select(MatchScore.confidence, MatchScore.linked).where(
-        MatchScore.repository_id == repository_id
+    # What was opened later has no say, so that an edit does not move an issue's cut.
+    opened = session.scalar(select(Issue.created_at).where(Issue.id == issue_id)) if issue_id else now
+    earlier = (
+        select(MatchScore.confidence, MatchScore.linked)
+        .join(Issue, Issue.id == MatchScore.issue_id)
+        .where(MatchScore.repository_id == repository_id, Issue.repository_id == repository_id)
+        .where(Issue.created_at <= opened, Issue.id != issue_id)
+        .order_by(Issue.created_at.desc(), Issue.number.desc())
+        .limit(WINDOW)
     )
-    earlier = earlier.join(Issue, Issue.id == MatchScore.issue_id).where(Issue.created_at <= now)
-    if issue_id is not None:
-        # What came later has no say, so that an edit does not move an issue's cut.
-        earlier = earlier.where(MatchScore.issue_id < issue_id)
-    recent = [
-        Scored(*row) for row in session.execute(earlier.order_by(MatchScore.issue_id.desc()).limit(WINDOW))
-    ]
+    recent = [Scored(*row) for row in session.execute(earlier)]
     selection = select_links(matches, similar, recent)
     if issue_id is not None:
         score = vars(score_of(matches, selection))

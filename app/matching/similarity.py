@@ -42,7 +42,9 @@ def by_terms(pool: Pool) -> dict[str, Floats]:
     query_squares = _totals(query_fields, query_weights**2, _FIELDS)
     cosines = products / np.sqrt(np.maximum(squares * query_squares, 1e-12))
     cosines[:, query_squares == 0] = np.nan
-    measures = {field.name.lower(): cosines[:, field] for field in Field if field is not Field.COMMENTS}
+    measures: dict[str, Floats] = {
+        field.name.lower(): cosines[:, field] for field in Field if field is not Field.COMMENTS
+    }
 
     searched, title = part(query.bag, Field.TEXT), part(query.bag, Field.TITLE)
     title_weights = _repository_idf(query, title)[0] ** 2
@@ -56,7 +58,7 @@ def by_terms(pool: Pool) -> dict[str, Floats]:
         "title_in_text": texts.bm25(title, title_weights),
         "comments": comments.bm25(searched, text_weights * query.idf),
         "title_in_comments": comments.bm25(title, title_weights),
-        "rarest": texts.heaviest(searched, query.idf) / math.log(query.index_size + 1),
+        "rarest": texts.heaviest(searched, query.idf) / math.log(query.index_size + 30),
     }
     their_idf, in_query = _repository_idf(query, entries[in_title])
     their_weights = np.where(in_query, their_idf, weights[in_title]) ** 2

@@ -1,0 +1,81 @@
+"""Ask the live matcher about each issue of a history, at the moment when it was opened."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from app.config import Config
+from app.domain.records import IssueRecord
+from app.matching import labels
+from app.matching.embedder import Embedder
+from app.matching.mentions import mentioned_numbers
+from app.matching.search import Match, match_issue
+from app.matching.selection import Selection, choose_links
+from app.replay.timeline import Event, Opened
+from app.replay.walk import walk
+from app.store.database import Database
+
+_ALL_SAMPLED = 500
+_SAMPLE_EVERY = 10
+
+
+@dataclass(frozen=True)
+class Verdict:
+    number: int
+    candidates: Sequence[Match]
+    linked: Sequence[int]
+    labels: Sequence[tuple[str, float]] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "number": self.number,
+            "candidates": [
+                {"number": m.number, "confidence": round(m.confidence, 6)} for m in self.candidates
+            ],
+            "linked": list(self.linked),
+            "labels": [{"name": name, "confidence": round(value, 4)} for name, value in self.labels],
+        }
+
+
+def replay(
+    db: Database,
+    embedder: Embedder | None,
+    events: Sequence[Event],
+    only: Collection[int] | None = None,
+    advance: Callable[[int], object] = lambda issues: None,
+) -> Iterator[Verdict]:
+    """`db` must be empty."""
+    numbers = [event.issue.number for event in events if isinstance(event, Opened)]
+    wanted = set(numbers if only is None else only)
+    budgeted = wanted if only is None else budget_sample(numbers)
+    similar, left = Config().similar, len(wanted)
+    for moment in walk(db, embedder, events, wanted | budgeted, advance):
+        number, now = moment.issue.number, moment.issue.created_at
+        with db.transaction() as session:
+            matches = match_issue(session, moment.issue_id, now)
+            counted = moment.issue_id if number in budgeted else None
+            selection = choose_links(session, moment.repository_id, counted, matches, similar, now)
+            retrain = number in wanted and labels.due(session, moment.repository_id, now)
+        if number not in wanted:
+            continue
+        if retrain:
+            labels.train(db, moment.repository_id, now)
+        with db.transaction() as session:
+            suggested = [(s.name, s.confidence) for s in labels.suggest(session, moment.issue_id)]
+        yield Verdict(number, matches, shown(selection, moment.issue, moment.full_name), suggested)
+        if not (left := left - 1):
+            return
+
+
+def budget_sample(numbers: Sequence[int]) -> set[int]:
+    """The issues that stand for all in the `auto` budget, when only some are asked about.
+
+    Those that are asked about cannot: they may have been picked for being duplicates.
+    """
+    return {*numbers[:_ALL_SAMPLED], *numbers[_ALL_SAMPLED::_SAMPLE_EVERY]}
+
+
+def shown(selection: Selection, issue: IssueRecord, full_name: str) -> list[int]:
+    """A comment leaves out the issues that the reporter already linked."""
+    named = mentioned_numbers(f"{issue.title}\n{issue.body}", full_name)
+    return [link.number for link in selection.links if link.number not in named]

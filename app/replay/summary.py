@@ -1,0 +1,85 @@
+"""A replay's verdicts against the duplicates that people marked."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from app.domain.records import MAINTAINER_ASSOCIATIONS
+from app.replay.run import Verdict
+from app.replay.timeline import Commented, Event, Named, Opened
+from app.replay.walk import UNNAMED
+from app.sync.duplicates import claimed_original
+
+
+class Truth:
+    """All the duplicates that were ever marked. This is for judging verdicts, never for making them."""
+
+    def __init__(self, events: Iterable[Event], pairs: Iterable[tuple[int, int]]) -> None:
+        self.position: dict[int, int] = {}
+        full_name, marked = UNNAMED, list(pairs)
+        for event in events:
+            if isinstance(event, Opened):
+                self.position[event.issue.number] = len(self.position)
+            elif isinstance(event, Named):
+                full_name = event.full_name
+            elif isinstance(event, Commented):
+                author = event.comment.author
+                trusted = author.association in MAINTAINER_ASSOCIATIONS and not author.is_bot
+                if trusted and (original := claimed_original(event.comment.body, full_name)):
+                    marked.append((event.number, original))
+        marked = [(a, b) for a, b in marked if a in self.position and b in self.position]
+        self.duplicates = {a for a, b in marked if self.position[b] < self.position[a]}
+        self._parent: dict[int, int] = {}
+        for a, b in marked:
+            if self.group(a) != self.group(b):
+                self._parent[self.group(a)] = self.group(b)
+
+    def group(self, number: int) -> int:
+        while number in self._parent:
+            number = self._parent[number]
+        return number
+
+    def found(self, number: int, among: Iterable[int]) -> bool:
+        return any(self.group(other) == self.group(number) for other in among)
+
+
+@dataclass
+class Tally:
+    duplicates: int = 0
+    in_first_three: int = 0
+    spoke: int = 0
+    caught: int = 0
+    others: int = 0
+    spoke_on_others: int = 0
+
+    def add(self, verdict: Verdict, truth: Truth) -> None:
+        if verdict.number not in truth.duplicates:
+            self.others += 1
+            self.spoke_on_others += bool(verdict.linked)
+            return
+        self.duplicates += 1
+        self.in_first_three += truth.found(verdict.number, (m.number for m in verdict.candidates[:3]))
+        self.spoke += bool(verdict.linked)
+        self.caught += truth.found(verdict.number, verdict.linked)
+
+    def lines(self) -> Sequence[str]:
+        issues, comments = self.duplicates + self.others, self.spoke + self.spoke_on_others
+        opening = f"It would have linked earlier issues on {_share(comments, issues)} issues."
+        if not self.duplicates:
+            return opening, (
+                "No duplicate is known among them, so the links cannot be judged. They are taken from"
+                ' maintainers\' "Duplicate of #N" comments and from --duplicates.'
+            )
+        return (
+            opening,
+            f"  caught     {_share(self.caught, self.duplicates)} known duplicates got a right link",
+            f"  ranked     {_share(self.in_first_three, self.duplicates)} had one among the best three",
+            f"  right      {_share(self.caught, self.spoke)} comments on known duplicates had one",
+            f"  others     {_share(self.spoke_on_others, self.others)} other issues got a comment",
+            f"  confirmed  {_share(self.caught, comments)} comments in all link a marked duplicate",
+            '"right" counts known duplicates only. Most other comments link a related issue or an unmarked'
+            " duplicate: read some to judge them.",
+        )
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part:,} of {whole:,}" + (f" ({part / whole:.0%})" if whole else "")

@@ -1,0 +1,105 @@
+"""A history as the events that made it, in the order in which the bot would have learned of them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from app.domain.records import CommentRecord, IssueRecord, Thread
+
+# A history does not say when a label was added, and most are added within a week.
+LABEL_DELAY = timedelta(days=7)
+
+_ISSUE_URL = re.compile(r"https?://[^\s/]{1,100}/([\w.-]{1,100}/[\w.-]{1,100})/issues/(\d{1,10})\b", re.ASCII)
+
+
+@dataclass(frozen=True, slots=True)
+class Opened:
+    at: datetime
+    issue: IssueRecord
+
+
+@dataclass(frozen=True, slots=True)
+class Commented:
+    at: datetime
+    number: int
+    comment: CommentRecord
+
+
+@dataclass(frozen=True, slots=True)
+class Closed:
+    at: datetime
+    number: int
+    reason: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Labelled:
+    at: datetime
+    number: int
+    labels: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Marked:
+    at: datetime
+    number: int
+    original: int
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    at: datetime
+    full_name: str
+
+
+Event = Opened | Commented | Closed | Labelled | Marked | Named
+
+
+def timeline(threads: Iterable[Thread], duplicates: Sequence[tuple[int, int]]) -> list[Event]:
+    """Of events with the same time, openings come first: the others may be reactions to them."""
+    ordered = sorted(threads, key=lambda thread: (thread.issue.created_at, thread.issue.number))
+    events: list[Event] = [Opened(t.issue.created_at, _as_opened(t.issue)) for t in ordered]
+    closed_at = {}
+    for thread in ordered:
+        issue = thread.issue
+        for comment in thread.comments:
+            at = max(comment.created_at, issue.created_at)
+            events.append(Commented(at, issue.number, CommentRecord(comment.body, at, at, comment.author)))
+        if issue.closed_at:
+            closed_at[issue.number] = max(issue.closed_at, issue.created_at)
+            events.append(Closed(closed_at[issue.number], issue.number, issue.state_reason))
+        if issue.labels and issue.created_at.year < datetime.max.year:  # noqa: DTZ901
+            events.append(Labelled(issue.created_at + LABEL_DELAY, issue.number, issue.labels))
+    events += [Marked(closed_at[a], a, b) for a, b in duplicates if a in closed_at]
+    return sorted(events, key=lambda event: event.at)
+
+
+def with_names(events: Iterable[Event]) -> Iterator[Event]:
+    """Add a guess at the repository's name, which tells links to its own issues from links elsewhere.
+
+    A history file has no name. The guess is the one whose links have most often been to numbers that exist.
+    """
+    votes: Counter[str] = Counter()
+    numbers: set[int] = set()
+    leader = ""
+    for event in events:
+        text = event.issue.body if isinstance(event, Opened) else ""
+        text = event.comment.body if isinstance(event, Commented) else text
+        for name, number in _ISSUE_URL.findall(text) if "/issues/" in text else ():
+            votes[name.lower()] += 1 if int(number) in numbers else -1
+            if votes[name.lower()] > max(votes[leader], 0):
+                leader = name.lower()
+                yield Named(event.at, leader)
+        if isinstance(event, Opened):
+            numbers.add(event.issue.number)
+        yield event
+
+
+def _as_opened(issue: IssueRecord) -> IssueRecord:
+    """Only the fields that it is sure to have had from the start."""
+    bare = IssueRecord(
+        issue.number, issue.title, issue.created_at, issue.created_at, issue.body, issue.author
+    )
+    return replace(bare, state="open", labels=())

@@ -1,0 +1,116 @@
+"""Feed events to the live write path, and stop at the issues that are asked about."""
+
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+from sqlalchemy import text
+
+from app.domain.records import CommentRecord, IssueRecord, LinkSource, RepositoryRecord, Thread
+from app.matching.embedder import Embedder
+from app.matching.index import index_pending
+from app.replay.timeline import Closed, Commented, Event, Labelled, Marked, Named, Opened
+from app.store.database import Database
+from app.store.repositories import ensure_repository
+from app.store.tables.mirror import Repository, Source
+from app.sync.duplicates import link_duplicate
+from app.sync.mirror import store_threads
+
+UNNAMED = "replayed/history"
+_LONGEST_STRETCH = 200
+
+
+@dataclass(frozen=True)
+class Moment:
+    """An issue has just been opened and indexed."""
+
+    repository_id: int
+    full_name: str
+    issue_id: int
+    issue: IssueRecord
+
+
+def walk(
+    db: Database,
+    embedder: Embedder | None,
+    events: Iterable[Event],
+    stops: Container[int],
+    advance: Callable[[int], object] = lambda issues: None,
+) -> Iterator[Moment]:
+    """`db` must be empty. `advance` is told of each further number of issues that are done."""
+    mirror = _Mirror(db, embedder)
+    for event in events:
+        mirror.note(event)
+        if isinstance(event, Opened):
+            number = event.issue.number
+            if number in stops or len(mirror.opened) == _LONGEST_STRETCH:
+                advance(len(mirror.opened))
+                mirror.write()
+            if number in stops:
+                yield Moment(mirror.repository_id, mirror.full_name, mirror.ids[number], event.issue)
+
+
+class _Mirror:
+    """Between two stops nobody looks, so each issue's events are gathered into one write."""
+
+    def __init__(self, db: Database, embedder: Embedder | None) -> None:
+        self._db, self._embedder = db, embedder
+        self.full_name = UNNAMED
+        with db.transaction() as session:
+            # These keep the dashboard's full-text search current, which nobody will open.
+            for table in ("issues", "comments"):
+                session.execute(text(f"ALTER TABLE {table} DISABLE TRIGGER USER"))
+            long_ago = datetime(1970, 1, 1, tzinfo=UTC)
+            self.repository_id = ensure_repository(
+                session, RepositoryRecord(UNNAMED), Source.IMPORT, long_ago
+            ).id
+        self.ids: dict[int, int] = {}
+        self.opened: set[int] = set()
+        self._records: dict[int, IssueRecord] = {}
+        self._changed: dict[int, None] = {}
+        self._comments: dict[int, list[CommentRecord]] = defaultdict(list)
+        self._marks: list[Marked] = []
+        self._analyzed_at = 0
+
+    def note(self, event: Event) -> None:
+        match event:
+            case Opened(issue=issue):
+                self.opened.add(issue.number)
+                self._change(issue)
+            case Closed(at, number, reason):
+                closed = replace(self._records[number], state="closed", state_reason=reason, closed_at=at)
+                self._change(replace(closed, updated_at=at))
+            case Labelled(at, number, labels):
+                self._change(replace(self._records[number], labels=labels, updated_at=at))
+            case Commented(number=number, comment=comment):
+                self._comments[number].append(comment)
+            case Marked():
+                self._marks.append(event)
+            case Named(full_name=name):
+                # What came before is read under the old name, wherever the stops are.
+                self.write()
+                self.full_name = name
+                with self._db.transaction() as session:
+                    session.get_one(Repository, self.repository_id).full_name = name
+
+    def write(self) -> None:
+        touched = dict.fromkeys([*self._changed, *self._comments, *(mark.number for mark in self._marks)])
+        threads = [Thread(self._records[n], tuple(self._comments.get(n, ()))) for n in touched]
+        with self._db.transaction() as session:
+            issues = store_threads(session, self.repository_id, threads)
+            self.ids |= {number: issue.id for number, issue in issues.items()}
+            for mark in self._marks:
+                link_duplicate(session, issues[mark.number], mark.original, LinkSource.FILE, mark.at)
+        for written in (self.opened, self._changed, self._comments, self._marks):
+            written.clear()
+        index_pending(self._db, self._embedder, self.repository_id, len(self.ids))
+        # The tables grow far faster than autovacuum looks at them, and plans for tiny tables scan everything.
+        if len(self.ids) > max(2 * self._analyzed_at, 200):
+            self._analyzed_at = len(self.ids)
+            with self._db.transaction() as session:
+                session.execute(text("ANALYZE"))
+
+    def _change(self, record: IssueRecord) -> None:
+        self._records[record.number] = record
+        self._changed[record.number] = None

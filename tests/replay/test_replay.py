@@ -1,0 +1,212 @@
+import json
+import os
+import random
+import subprocess
+import sys
+from datetime import timedelta
+
+import pytest
+
+from app.domain.errors import UserError
+from app.replay.inputs import read_duplicates, read_numbers
+from app.replay.run import replay
+from app.replay.timeline import Marked, Named, timeline, with_names
+from app.store.database import Database
+from app.store.migrate import migrate
+from app.sync.history.reader import read_history
+from tests import databases
+from tests.matching.project import START, gibberish, traceback
+
+ERROR = "ValueError: shard manifest lacks the key 'tensor_layout' for a quantized checkpoint"
+
+
+def day(days):
+    return (START + timedelta(days=days)).isoformat()
+
+
+def issue(number, title, body="", **fields):
+    return {"number": number, "title": title, "body": body, "created_at": day(number)} | fields
+
+
+def said(days, body):
+    return {
+        "body": body,
+        "created_at": day(days),
+        "author_association": "MEMBER",
+        "user": {"login": "maintainer"},
+    }
+
+
+def write(path, issues):
+    path.write_text("".join(json.dumps(row) + "\n" for row in issues))
+    return path
+
+
+def events_of(tmp_path, issues, duplicates=()):
+    return list(with_names(timeline(read_history(write(tmp_path / "history.jsonl", issues)), duplicates)))
+
+
+@pytest.fixture
+def run(postgres_url, tmp_path):
+    def run(issues, duplicates=(), only=None):
+        with databases.new_database(postgres_url) as url:
+            db = Database(url)
+            migrate(db)
+            verdicts = [v.to_json() for v in replay(db, None, events_of(tmp_path, issues, duplicates), only)]
+            db.close()
+        return verdicts
+
+    return run
+
+
+def busy_history():
+    """Forty issues on five topics, whose comments, closures, labels and links come up to weeks later."""
+    chance, issues, duplicates = random.Random(0), [], []
+    for number in range(1, 41):
+        topic = gibberish(number % 5, 20).split()
+        later = [number + chance.uniform(0, 25) for _ in range(3)]
+        original = chance.randint(1, 40)
+        issues.append(
+            issue(
+                number,
+                " ".join(chance.sample(topic, 4)),
+                f"{' '.join(chance.sample(topic, 10))}\n"
+                + (f"A line of form {number % 3}" if number > 18 else ""),
+                comments=[
+                    said(
+                        later[0],
+                        f"{gibberish(chance.randrange(5), 8)} https://github.com/a/b/issues/{original}",
+                    ),
+                    said(later[1], f"Duplicate of #{original}" if number % 7 == 0 else gibberish(number % 5)),
+                ],
+                state="closed",
+                closed_at=day(later[2]),
+                labels=["bug" if number % 5 < 2 else "question"],
+            )
+        )
+        if number % 4 == 0:
+            duplicates.append((number, max(number - 5, 1)))
+    return issues, duplicates
+
+
+def as_of(days, issues):
+    """The file as it would have been exported then."""
+    return [
+        row
+        | {"comments": [comment for comment in row["comments"] if comment["created_at"] < day(days)]}
+        | ({} if row["closed_at"] < day(days) else {"state": "open", "closed_at": None})
+        | ({} if row["number"] + 7 < days else {"labels": []})
+        for row in issues
+        if row["created_at"] <= day(days)
+    ]
+
+
+def test_cutting_the_history_changes_nothing_before_the_cut_and_only_changes_nothing_at_all(run):
+    issues, duplicates = busy_history()
+    whole = run(issues, duplicates)
+    assert len(whole[19]["candidates"]) >= 3
+    assert run(as_of(20, issues), duplicates) == whole[:20]
+    assert run(as_of(33, issues), duplicates, only={21, 33}) == [whole[20], whole[32]]
+
+
+def test_a_duplicate_link_counts_from_its_closing_and_not_before(run):
+    issues = [
+        issue(1, "Tracking: loader rewrite"),
+        issue(2, "Cannot load", traceback(ERROR), state="closed", closed_at=day(3)),
+        issue(3, "Load fails", traceback(ERROR)),
+        issue(4, "No load", traceback(ERROR)),
+    ]
+    verdicts = run(issues, [(2, 1), (3, 1)])
+    assert verdicts[2]["linked"] == [2]
+    assert sorted(verdicts[3]["linked"]) == [1, 3]
+
+
+def test_an_issue_that_the_reporter_linked_stays_a_candidate_but_leaves_the_comment(run):
+    _, second = run([issue(1, "Cannot load", traceback(ERROR)), issue(2, "Like #1", traceback(ERROR))])
+    assert (second["candidates"][0]["number"], second["linked"]) == (1, [])
+
+
+def test_a_pair_without_a_closing_date_is_never_known(tmp_path):
+    events = events_of(tmp_path, [issue(1, "a"), issue(2, "b", state="closed")], [(2, 1), (9, 1)])
+    assert not any(isinstance(event, Marked) for event in events)
+
+
+def test_the_name_is_guessed_from_links_to_issues_that_exist(tmp_path):
+    issues = [
+        issue(1, "a", "https://github.com/other/library/issues/900"),
+        issue(2, "b", "https://github.com/other/library/issues/1"),
+        issue(3, "c", "https://github.com/acme/widget/issues/1"),
+    ]
+    assert [e.full_name for e in events_of(tmp_path, issues) if isinstance(e, Named)] == ["acme/widget"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("number,original\n2,1\n", "line 1: there is no column named duplicate_of"),
+        ("number,duplicate_of\n2,1\n3,x\n", "line 3, duplicate_of: 'x' is not an issue number"),
+        ("number,duplicate_of\n2\n", "line 2, duplicate_of"),
+        ("", "no column named number or duplicate_of"),
+    ],
+)
+def test_a_bad_duplicates_file_is_named_by_line_and_column(tmp_path, content, message):
+    (tmp_path / "d.csv").write_text(content)
+    with pytest.raises(UserError, match=message):
+        read_duplicates(tmp_path / "d.csv")
+
+
+def test_a_spreadsheets_export_is_read(tmp_path):
+    (tmp_path / "d.csv").write_bytes(b"\xef\xbb\xbfnote,Duplicate_of,number\r\nx,#1,2\r\n,,\r\n")
+    assert read_duplicates(tmp_path / "d.csv") == [(2, 1)]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("1\n7\n", "line 2: the history has no issue #7"),
+        ("1.5", "not an issue number"),
+        ("\n", "no issue numbers"),
+    ],
+)
+def test_a_bad_list_of_numbers_is_refused(tmp_path, content, message):
+    (tmp_path / "only.txt").write_text(content)
+    with pytest.raises(UserError, match=message):
+        read_numbers(tmp_path / "only.txt", {1})
+
+
+@pytest.fixture
+def command(postgres_url, tmp_path):
+    def command(*arguments):
+        settings = {"DATABASE_URL": postgres_url, "SAMECAUSE_MODEL_DIR": str(tmp_path / "none")}
+        return subprocess.run(
+            [sys.executable, "-m", "app.cli", "replay", *map(str, arguments)],
+            env=os.environ | settings | {"SAMECAUSE_DATA_DIR": str(tmp_path)},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+
+    return command
+
+
+def test_the_command_prints_lines_and_a_summary_and_says_that_the_model_is_missing(command, tmp_path):
+    issues = [
+        issue(2, "Load fails", traceback(ERROR), comments=[said(3, "Duplicate of #1")]),
+        issue(1, "Cannot load", traceback(ERROR)),
+        issue(4, "Add a dark theme", None),
+    ]
+    done = command(write(tmp_path / "history.jsonl", issues))
+    lines = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [(line["number"], line["linked"]) for line in lines] == [(1, []), (2, [1]), (4, [])]
+    assert set(lines[1]) == {"number", "candidates", "linked", "labels"}
+    assert "on 1 of 3 (33%) issues" in done.stderr
+    assert "1 of 1 (100%) known duplicates got a right link" in done.stderr
+    assert "matched by their errors and terms" in done.stderr
+
+
+def test_the_command_never_overwrites_its_input(command, tmp_path):
+    history = write(tmp_path / "history.jsonl", [issue(1, "Cannot load")])
+    done = command(history, "--out", history)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "would overwrite" in done.stderr
+    assert "Cannot load" in history.read_text()
