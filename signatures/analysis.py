@@ -45,10 +45,12 @@ def analyze(
         log = repair(text)
         candidates += judge(find_errors(log), log, source, number)
         repaired.append(as_text(log))
-    errors = tuple(_error(candidate, verdict) for candidate, verdict in rank(candidates)[:MOST_ERRORS])
+    ranked = rank(candidates)[:MOST_ERRORS]
+    errors = tuple(_error(candidate, verdict) for candidate, verdict in ranked)
     cause = errors[0] if errors and errors[0].role is not Role.NOISE else None
+    fingerprint = cause.fingerprint if cause and ranked[0][0].identifies_report else None
     whole = "\n\n".join(repaired)
-    return Analysis(cause, errors, match_known(errors, whole, packs), read_environment(whole))
+    return Analysis(cause, errors, match_known(errors, whole, packs), read_environment(whole), fingerprint)
 
 
 def _error(candidate: Candidate, verdict: Verdict) -> Error:

@@ -19,6 +19,7 @@ _WARNING = re.compile(
 )
 _CLOSERS = {"`": "`", '"': '"', "“": "”", "「": "」", "'": "'", "(": ")"}
 _OTHER_SCRIPT = re.compile(r"\s*[，。、\u4e00-\u9fff\u3040-\u30ff]")
+_CIRCUMSTANCE = re.compile(r"(?<=['\")]),? (?:when|while|after|during|whenever|but|and then) (?!checking)")
 _LATIN_WORDS = re.compile(r"[a-z]{2} [a-z'\"]")
 
 WARNED = Verdict(Role.NOISE, "It was logged as a warning or for debugging, and the program went on.")
@@ -40,7 +41,9 @@ def read_passage(log: Log, index: int, start: int) -> Passage | None:
     lead, text = line.text[:start], line.text[start:]
     if lead and _is_code(lead):
         return None
-    verdict = WARNED if is_warning(line.prefix + lead) else None
+    above = log[index - 1].text if index else ""
+    warned = is_warning(line.prefix + lead) or (above.endswith(":") and "Warning: " in above)
+    verdict = WARNED if warned else None
     evidence = Evidence.REPORTED if _DECORATION.fullmatch(lead) else Evidence.QUOTED
     if (end := _closing(lead, text)) is not None:
         if text[end + 1 :].strip(" .*_"):
@@ -48,6 +51,8 @@ def read_passage(log: Log, index: int, start: int) -> Passage | None:
         return Passage(text[:end].strip(), evidence, index + 1, verdict)
     if (prose := _OTHER_SCRIPT.search(text)) and len(_LATIN_WORDS.findall(text, 0, prose.start())) > 1:
         return Passage(text[: prose.start()], evidence, index + 1, verdict)
+    if evidence is Evidence.QUOTED and (circumstance := _CIRCUMSTANCE.search(text)):
+        return Passage(text[: circumstance.start()], evidence, index + 1, verdict)
     text, after = unwrap(log, index, text)
     return Passage(text, evidence, after, verdict)
 
@@ -57,7 +62,7 @@ def is_warning(lead: str) -> bool:
 
 
 def _is_code(lead: str) -> bool:
-    if "//" in lead[-6:] or "# " in lead[-10:]:
+    if "//" in lead[-8:] or "# " in lead[-10:]:
         return False  # People note the error that a line gives in a comment beside it.
     return bool(
         _CODE.match(lead) or (_IN_STRING.search(lead[-100:]) and _CALL_OR_ASSIGNMENT.search(lead[-160:]))

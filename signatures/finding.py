@@ -11,6 +11,7 @@ from signatures.model import Frame, Role
 class Evidence(IntEnum):
     """How strongly the form of a line says that it is the failure. The values are weights in the ranking."""
 
+    GUESSED = 20  # Only the reporter calls it an error.
     LOGGED = 35  # Some line at a logger's error level.
     QUOTED = 60  # Inside a sentence.
     STATED = 80  # A signal, a shell's complaint: true, but often the end of a longer story.
@@ -68,7 +69,7 @@ def one(finding: Finding, end: int = 0) -> Parsed:
     return Parsed((finding,), max(end, finding.index + 1))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Format:
     """A parser. It is offered each line that holds one of its lower-case `words`; the lowest `order` first."""
 

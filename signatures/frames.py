@@ -17,11 +17,11 @@ _RUNTIME_FILE = re.compile(
 )
 _RUNTIME_FUNCTION = re.compile(
     r"_*(?:GI_+)?(?:raise|abort|gsignal|pthread_kill\w*|assert_fail\w*|assert_rtn|cxa_\w+|libc_\w+|start|clone3?|start_thread"
-    r"|asan\w*|interceptor_\w+|sanitizer\w*|getattr|getattribute|panic|rust_panic\w*|rust_begin_\w+|rust_try\w*|kernel_vsyscall|restore_rt)$"
+    r"|asan\w*|interceptor_\w+|sanitizer\w*|getattr_*|getattribute_*|panic|rust_panic\w*|rust_begin_\w+|rust_try\w*|kernel_vsyscall|restore_rt)$"
     r"|(?:java|javax|jdk|sun|kotlin|scala|junit|org\.junit|org\.assertj|System|runtime|testing)\.|.*\.handleBailout$|.*\.Preconditions\."
     r"|<?(?:std|core|alloc|rt|sys|sys_common|panicking|backtrace|unwind|failure|task|thunk|option|result|__gnu_cxx|__cxxabiv1)::"
     r"|(?:syntax::)?diagnostic::|rustc_errors::|.*::(?:span_bug|bug|bug_fmt|opt_span_bug_fmt)\b"
-    r"|<signal handler|<unknown>|\?\?|Array\.|Module\.|c10::(?:Error|detail::torch)"
+    r"|<signal handler|<unknown>|\?\?|Array\.|JSON\.|__rustc::|Module\.|c10::(?:Error|detail::torch)"
 )
 _CRATE = re.compile(
     r"(?:/registry/src/[^/]+/([\w-]+?)-\d+\.\d[^/]*|(?:^|/)crates/([\w-]+))/src/(?:lib|main)\.rs$"

@@ -14,7 +14,12 @@ _TELLING_WORDS = 4
 # A tool's own `error:` line has no type to back it, so it must say more before it is trusted alone.
 _TELLING_WORDS_UNTYPED = 6
 _ANY_PROGRAM = re.compile(r"(?:main\.|\w+::)?(?:main|run|test\w{0,2}|foo|bar|f|wrapper|inner|<\w+>)$")
-_CODE = re.compile(r"[A-Z]{1,3}\d{4,5} ")
+# A tool that says what to do instead has foreseen the mistake, and people come to make it in many ways.
+_USER_MISTAKE = re.compile(
+    r"(?i)^(?:no|missing|expected|unexpected|unknown|invalid|neither)\b.{0,80}(?:found|`)|does not (?:exist|appear)|not found"
+    r"|\b(?:run|use|pass|try|please|add|set|specify|requires)\b.{0,60}(?:`|--\w)|\bsee \S+ for details"
+    r"|\b(?:traits?|lifetimes?|borrow\w*|types?|macros?|expression|in (?:this )?scope)\b"  # A compiler's, quoted.
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +53,7 @@ def _nature_by_length(wording: Wording) -> Nature:
 
 def _is_telling(finding: Finding, wording: Wording) -> bool:
     if wording.recognised or finding.kind == "diagnostic":
-        return wording.named or wording.words >= _TELLING_WORDS_UNTYPED + bool(_CODE.match(wording.message))
+        return wording.named or (wording.words >= _TELLING_WORDS_UNTYPED and "'" not in wording.message)
     if finding.kind:
         return True
-    return wording.words >= _TELLING_WORDS_UNTYPED
+    return wording.words >= _TELLING_WORDS_UNTYPED and not _USER_MISTAKE.search(finding.message)

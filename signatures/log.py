@@ -20,7 +20,7 @@ Log = Sequence[Line]
 
 _DANGLING = re.compile(
     r"(?:[,(]|\b(?:a|an|and|are|as|at|be|because|but|by|for|from|has|in|is|named|no|not|of|on|or|than|that"
-    r"|the|to|was|when|which|with|attribute|argument|architecture))$"
+    r"|the|to|was|when|which|with|to compile|attribute|argument|architecture))$"
 )
 _RUNS_ON = re.compile(r"[a-z][a-z'/_-]*+[,.]?(?: (?![=|:(])|$)")
 _OWN_LINE = re.compile(
@@ -28,6 +28,7 @@ _OWN_LINE = re.compile(
     r"|(?:import|raise|return|def|fn|let|use|note|help|hint|warning|error|fatal|nvcc|terminate|thread|task)\b"
     r"|File \"|Traceback|[\w.]+(?:Error|Exception)\b|\S+:\d"
 )
+_CHAT = re.compile(r"(?i)[?!]$|\b(?:i|i'm|my|me|anyone|anybody|thanks|thx|pls|idea)\b")
 _SHORTEST_WRAP = 60
 
 
@@ -59,7 +60,7 @@ def unwrap(log: Log, index: int, message: str) -> tuple[str, int]:
 
 
 def _is_wrapped(before: str, line: Line) -> bool:
-    if _OWN_LINE.match(line.text):
+    if _OWN_LINE.match(line.text) or _CHAT.search(line.text):
         return False
     if _DANGLING.search(before[-14:]):
         return not line.spaced or bool(_RUNS_ON.match(line.text))

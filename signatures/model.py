@@ -58,12 +58,16 @@ class Analysis:
 
     `cause` is the one of `errors` that best explains the report. Where a report holds only wrappers or
     fallout it is the best of those and keeps that role; where it holds only noise, or nothing, it is None.
+
+    `fingerprint` is the cause's, if that identifies the report at all. It is None for a wrapper, for fallout, and
+    for a generic message that came with no frame: two such reports have only their wording in common.
     """
 
     cause: Error | None = None
     errors: tuple[Error, ...] = ()
     known: tuple[Known, ...] = ()
     environment: Mapping[str, str] = field(default_factory=dict)
+    fingerprint: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """Return plain JSON data from which `from_dict` makes an equal analysis."""
@@ -72,6 +76,7 @@ class Analysis:
             "errors": [_error_to_dict(error) for error in self.errors],
             "known": [asdict(known) | {"labels": list(known.labels)} for known in self.known],
             "environment": dict(self.environment),
+            "fingerprint": self.fingerprint,
         }
 
     @classmethod
@@ -81,6 +86,7 @@ class Analysis:
             errors=tuple(_error_from_dict(error) for error in data["errors"]),
             known=tuple(Known(**known | {"labels": tuple(known["labels"])}) for known in data["known"]),
             environment=dict(data["environment"]),
+            fingerprint=data.get("fingerprint"),
         )
 
 

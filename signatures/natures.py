@@ -20,7 +20,7 @@ _GENERIC = (
     r"values to unpack|cannot unpack non-|invalid literal for|could not convert string to|unhashable type|indices must be integers",
     r"can only concatenate|argument must be|argument of type|expected str, bytes|bytes-like object|is not JSON serializable",
     r"takes (from )?\d+ .*positional argument|name '\w{1,6}' is not defined|math domain error|empty sequence|changed size during iteration",
-    r"^AssertionError: (assert |[\d\W]*$|expected|False is not|not\(|\S+ (!=|==|<=|>=) )|cannot pickle|Event loop is closed",
+    r"^AssertionError: (assert |[\d\W]*$|expected|False is not|not\(|\S+ (!=|==|<=|>=) )|cannot pickle|Shapes .* are incompatible|Event loop is closed",
     # Arrays and tensors
     r"The (expanded )?size of (the )?tensor|shapes cannot be multiplied|is invalid for input of size|Sizes of tensors must match",
     r"Expected all tensors to be on the same device|expected (scalar type|\w+ and \w+ to have the same dtype)|must have the same dtype",
@@ -38,7 +38,11 @@ _GENERIC = (
     r"(unwrap|get)\(\)`? on a `?None|option::get none|attempt(ed)? to (add|subtract|multiply|divide|shift|negate|calculate)|arithmetic operation overflowed",
     r"explicit panic|entered unreachable code$|not (yet )?implemented$|already (mutably )?borrowed|capacity overflow|overflowed its stack",
     r"assertion (failed: `\(left|`left)|left: .*right: |(char|character) boundary|out of range for slice|on an `Err` value: \(\)|no entry found for key",
+    r"slice index starts at|non-exhaustive match failure|bounds check$|assertion failed: \w+ <=? self\.len\(\)",
+    # C++
+    r"_M_range_check|basic_string::|(map|vector|array)::at|bad_(optional_access|function_call|any_cast|variant)|^\S+: sto[ifdl]+$",
     # Compilers
+    r"^diagnostic: no match for .operator",
     r"^diagnostic: (\w+ )?(expected\b|mismatched types|syntax error|parse error|stray |missing terminating|type annotations needed$|incompatible types)",
     r"^diagnostic: (\w+ )?(unexpected |too (few|many) arguments|template argument \d+ is invalid|static assertion failed$|invalid (conversion|operands))",
 )  # fmt: skip
@@ -48,20 +52,24 @@ _COMMON = (
     r"(?i)out of memory|OutOfMemory|MemoryError|bad_alloc|cannot allocate memory|memory allocation of|Allowed memory size",
     r"(?i)illegal memory access|device-side assert|unspecified launch failure|misaligned address|CUBLAS_STATUS_|CUDNN_STATUS_",
     r"(?i)NCCL error|unhandled (cuda|system) error|(CUDA|HIP) error: (unknown|invalid argument|an illegal)",
-    r"(?i)timed? ?out\b|Timeout(Error|Exception)|deadline exceeded",
-    r"(?i)connection (refused|reset|closed|aborted|error)|broken pipe|ECONN|ENOTFOUND|EADDRINUSE|address already in use|unreachable \(|network is unreachable",
+    r"(?i)timed ?out\b|(^|\s)timeout\b|Timeout(Error|Exception)|deadline exceeded",
+    r"(?i)connection (refused|reset|closed|aborted|error)|broken pipe|\bECONN|\bENOTFOUND|EADDRINUSE|address already in use|unreachable \(|network is unreachable",
     r"(?i)name or service not known|name resolution|dns error|failed to lookup address|max retries exceeded|error sending request|error decoding response body",
-    r"(?i)permission denied|access is denied|access ?denied|operation not permitted|EACCES|EPERM|ENOENT|no space left|too many open files|read-only file system",
-    r"(?i)\(os error \d+\)|\[(Errno|WinError) -?\d+\]|cannot find the (file|path) specified|FileNotFoundException|Os \{ code",
+    r"(?i)permission denied|access is denied|access ?denied|operation not permitted|\b(EACCES|EPERM|ENOENT|EBUSY)\b|no space left|too many open files|read-only file system",
+    r"(?i)\(os error \d+\)|\[(Errno|WinError) -?\d+\]|cannot find the (file|path) specified|FileNotFoundException|No such file or directory|Os \{ code",
     r"(?i)\b[45]\d\d\b.{0,20}(error|unauthorized|forbidden|not found|bad request|bad gateway|too many|unavailable)|internal server error|status code",
     r"(?i)certificate.verify.failed|invalid peer certificate|unknown error|something went wrong|an (unexpected )?error (has )?occurred\.?$",
     r"(?i)command not found|is not recognized as|program not found",
+    r"\(-2:Unspecified error\) in function '[^']*'$|Compiling the \w+ compiler identification source file|is not able to compile a simple",
+    # LLVM's checks of its input, which any compiler bug can trip
+    r"^assertion: .*(getOperand|getType\(\)|getParamType|isa<|\bTy &&)",
+    r"TOML parse error at line \d+, column \d+$",
     # Argument parsers
     r"(?i)required arguments? (were|was) not provided|arguments are required|unrecognized (argument|option|subcommand|flag)|unexpected argument",
     r"(?i)found argument .* which wasn't expected|invalid (value|choice)|isn't a valid value|requires a (value|subcommand)|value is required|cannot be used (with|multiple)",
     r"(?i)unknown (option|flag|command|argument)|wasn't recognized|provided more than once",
     # Resolvers, whose sentences are the same for every mistake in a list of requirements
-    r"we can conclude that|ResolutionImpossible|conflicting dependencies|ERESOLVE|unable to resolve dependency tree",
+    r"^: Because |we can conclude that|ResolutionImpossible|conflicting dependencies|ERESOLVE|unable to resolve dependency tree",
 )  # fmt: skip
 
 

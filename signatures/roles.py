@@ -49,13 +49,18 @@ class Candidate:
         return self.verdict.role if self.verdict else Role.CAUSE
 
     @property
+    def identifies_report(self) -> bool:
+        anonymous = self.identity.nature is Nature.GENERIC and not self.finding.frames
+        return self.role is Role.CAUSE and not anonymous
+
+    @property
     def weight(self) -> float:
         evidence = self.finding.evidence
         if self.role is not Role.CAUSE:
             return _WEIGHT_OF_ROLE[self.role] + (evidence - self.source) / 100
-        if self.source is Source.TITLE:
+        if self.source is Source.TITLE and evidence >= Evidence.QUOTED:
             return Evidence.REPORTED - self.source
-        return max(evidence - self.source, Evidence.LOGGED) - self.secondary
+        return max(evidence - self.source, min(evidence, Evidence.LOGGED)) - self.secondary
 
 
 def judge(findings: list[Finding], log: Log, source: Source, number: int) -> list[Candidate]:
@@ -82,6 +87,7 @@ def judge(findings: list[Finding], log: Log, source: Source, number: int) -> lis
 def rank(candidates: Iterable[Candidate]) -> list[tuple[Candidate, Verdict]]:
     """Return each different error once, with its role, the most important first."""
     ranked = _without_repeats(sorted(candidates, key=lambda found: (-found.weight, found.place)))
+    ranked[1:] = [found for found in ranked[1:] if not _adds_nothing(found, ranked[0])]
     judged = [(found, _final_verdict(found, ranked[0])) for found in ranked]
     return judged[:1] + sorted(judged[1:], key=lambda pair: list(Role).index(pair[1].role))
 
@@ -166,6 +172,14 @@ def _without_repeats(ranked: list[Candidate]) -> list[Candidate]:
     return list(kept.values())
 
 
+def _adds_nothing(found: Candidate, best: Candidate) -> bool:
+    """A guess is only for want of anything better, and a summary often repeats the start of the cause."""
+    start = found.finding.text.rstrip(".…")
+    return found.finding.evidence is Evidence.GUESSED or (
+        best.finding.text.startswith(start) and not found.finding.frames
+    )
+
+
 def _final_verdict(found: Candidate, best: Candidate) -> Verdict:
     if found is best and found.role is Role.CAUSE:
         return Verdict(Role.CAUSE, _why_cause(found))
@@ -186,7 +200,7 @@ def _why_cause(found: Candidate) -> str:
         return "It explains the exception that was being handled."
     if finding.evidence is Evidence.CRASH:
         return "The compiler crashed here."
-    if finding.evidence is Evidence.QUOTED:
+    if finding.evidence in (Evidence.QUOTED, Evidence.GUESSED):
         return "The reporter quotes it, and no log shows a better one."
     if finding.kind == "diagnostic":
         return "It is the first error of the build."

@@ -13,7 +13,7 @@ _HEAD = re.compile(
 )
 _PARTS = re.compile(r"(?P<type>[\w.$]+)(?:\(\w+\)| \[\w+\]| \(\w+\))?\s?[:：]?\s*(?P<message>.*)")
 _NESTED = re.compile(
-    rf"(?<![\w.$])(?:[a-z_]\w{{0,60}}\.){{0,12}}[A-Z][\w$.]{{1,120}}(?:Error|Exception): (?=\S)"
+    r"(?<![\w.$])(?:[a-z_]\w{0,60}\.){0,12}[A-Z][\w$.]{1,120}(?:Error|Exception): (?=\S)"
 )
 # Messages that only introduce another error, on the same line or the next.
 _CONTAINER = re.compile(

@@ -25,7 +25,7 @@ _TABLE: dict[Verdict, tuple[str, ...]] = {
     ),
     Verdict(Role.WRAPPER, "It only says that a command failed; the command's own output has the cause."): (
         r"CalledProcessError|returned non-zero exit status",
-        r"(?i)\bcommand ('[^']*'|\"[^\"]*\"|`[^`]*`|\S+)? ?(failed|errored out|exited)( with| due to|:|\.?$)",
+        r"(?i)\bcommand ('[^']*'|\"[^\"]*\"|`[^`]*`|\S+)? ?(failed|errored out|exited)( with| due to|: (exit|\d|\S*[/\\])|:$|\.?$)",
         r"(ld|linker) returned \d+ exit status|linking with `[^`]*` failed|linker command failed",
         r"symbol\(s\) not found|LNK1120|final link failed|MSB(3073|3721|6006|8066)",
         r"subprocess-exited-with-error|metadata-generation-failed|legacy-install-failure|did not run successfully",
@@ -33,6 +33,9 @@ _TABLE: dict[Verdict, tuple[str, ...]] = {
         r"(Call to `[^`]*` failed|[Bb]uild backend (failed|returned an error))",
         r"(?i)failed with (exit|error) (code|status):? \d+\)?\.?$|returned a non-zero code|non-zero exit (code|status)",
         r"did not complete successfully|executor failed running|[Ee]xited with (exit )?(code|status):? \d+\.?$",
+    ),
+    Verdict(Role.WRAPPER, "It is the installer's guess at why a build failed; the build's own output has the cause."): (
+        r"^This error likely indicates|^`distutils` was removed from|^This usually indicates",
     ),
     Verdict(Role.WRAPPER, "The build tool only reports that one of its steps failed."): (
         r"Error building extension|Error compiling objects for extension",
@@ -44,7 +47,8 @@ _TABLE: dict[Verdict, tuple[str, ...]] = {
         r"Failed to execute goal .*(Compilation failure:?|test failures\.?)( -> \[Help 1\])?$|COMPILATION ERROR",
         r"MojoFailureException|LifecycleExecutionException|^Execution failed for task|Compilation failed; see",
         r"No targets specified and no makefile found|^(× |x )?No solution found when resolving[^:]*:?$",
-        r"^(ERROR: )?(Exception:$|Job failed|Failed at the .* script)",
+        r"^(ERROR: )?(Exception:$|Job failed|Failed at the .* script)|^configure: error: in [`']",
+        r"^ERROR: .*(BUILD|BUILD\.bazel):\d+:\d+: .* failed: \(Exit \d+\)|Build did NOT complete|Sub-process \S+ returned an error",
     ),
     Verdict(Role.WRAPPER, "A launcher only reports that one of its workers failed."): (
         r"ChildFailedError|ProcessRaisedException|ProcessExitedException.*exit code|Process \d+ terminated with the following",
@@ -54,6 +58,7 @@ _TABLE: dict[Verdict, tuple[str, ...]] = {
         r"failed to be inspected|Error raised in subprocess|Error executing method|Server exited unexpectedly",
         r"RayTaskError|ActorDiedError|RayActorError|BrokenProcessPool|Caught \w+ in (DataLoader worker|replica)",
         r"^\S*(Error|Exception): (in user code:|Traceback \(most|Graph execution error:?$|Exception in ASGI)",
+        r"Engine process \(pid \d+\) died|^AssertionError: function <function .* failed when called with",
         r"Application startup failed|Exception in ASGI application",
     ),
     Verdict(Role.WRAPPER, "It only carries another exception."): (

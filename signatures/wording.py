@@ -12,7 +12,7 @@ _SAME_FAILURE = tuple(
     for hint, pattern, template in (
         (".so", r"([\w+-]+)(?:\.[\w-]+)?\.so[.\d]*: undefined symbol", r"undefined symbol in library \1.so"),
         (".so", r"([\w+-]+)(?:\.[\w-]+)?(\.so[.\d]*): cannot open shared", r"cannot open shared object \1\2"),
-        (".", r"^(?:C1083 .*?['‘“\"]|['‘])?(?:[\w.+-]+[/\\])*([\w.+-]+\.(?:h|hh|hpp|hxx|cuh|inc))['’”\"]?(?: ?[:：]| file not found)", r"cannot find the header \1"),
+        (".", r"^(?:C1083 .*?(?:['‘“\"]|[:：] )|['‘])?(?:[\w.+-]+[/\\])*([\w.+-]+\.(?:h|hh|hpp|hxx|cuh|inc))['’”\"]?(?: ?[:：]| file not found)", r"cannot find the header \1"),
         ("source file", r'cannot open source file "(?:[\w.+-]+/)*([\w.+-]+)"', r"cannot find the header \1"),
         ("-l", r"(?:cannot find|library not found for|unable to find library|找不到|no se puede encontrar) -l([\w+-]+)", r"cannot find the library lib_\1"),
         ("undefined", r"(?:undefined reference to|^undefined symbol:) [`'‘]?([^'’(]+)", r"undefined reference to '\1'"),
@@ -25,6 +25,9 @@ _SAME_FAILURE = tuple(
         ("keyword arg", r"(\w+\.__init__|\w+)\(\) got an unexpected keyword argument ['\"‘`]?(\w+)", r"\1() got an unexpected keyword argument '\2'"),
         ("Cannot read", r"Cannot read propert(?:y '(\w+)' of (\w+)|ies of (\w+) \(reading '(\w+)'\))", r"Cannot read properties of \2\3 reading \1\4"),
         ("Cannot find module", r"(Cannot find module '[^']+')", r"\1"),
+        ("Cannot find package", r"Cannot find package ('[^']+')", r"Cannot find module \1"),
+        ("'message'", r"""^Error code: \d+ - .*?'message': (?:'([^']+)'|"([^"]+)")""", r"\1\2"),
+        ("C++", r"(C\+\+\d\d) or later compatible compiler is required to use (?:ATen|PyTorch)|You need (C\+\+\d\d) to compile PyTorch", r"a \1\2 compiler is required for PyTorch"),
         ("NOT find", r"Could NOT find (\w+)", r"CMake could not find the package '\1'"),
         ("provided by", r'package configuration file provided by "([^"]+)"', r"CMake could not find the package '\1'"),
         ("GLIBC", r"version [`'‘](GLIBC\w*?)_[\d.]+['’] not found", r"the version of '\1' is not found"),
@@ -39,7 +42,7 @@ _TRANSLATED = re.compile(r"((?:C|LNK|CS)\d{4}) ")
 _QUOTED_NAME = re.compile(r"['‘“\"«]([\w:.<>~ +-]{1,80}?)['’”\"»]")
 
 _LEADER = re.compile(
-    r"(?:>- [\w ]{1,30}: |\[\d+\] |\[[Rr]ank ?\d+\]:? ?|#error |(?:fatal )?error: |\[Errno -?\d+\] |\W(?=\s))+"
+    r"(?:>- [\w ]{1,30}: |\[\d+\] |\[[Rr]ank ?\d+\]:? ?|#error |(?:fatal )?error: |OpenCV\([^)]*\) \S+ error: |\W(?=\s))+"
 )
 _TAIL = re.compile(
     r"[.;,]? \(?(?:[Dd]id you mean|[Pp]erhaps you|[Mm]aybe you meant)\b.*| \[-[Wf][\w=,+-]+\].*|, NCCL version.*| \(Service: .*"
@@ -84,8 +87,10 @@ class Wording:
 def read_wording(kind: str, message: str) -> Wording:
     message = " ".join(message[:_LONGEST].split())
     standard = _standard_form(kind, message)
-    message = standard or _gist(message)
-    stable = _VOLATILE.sub(" ", _KEPT_NUMBER.sub(r"\1_\2\3", _without_paths(message)))
+    message = standard or _gist(_without_paths(message))
+    stable = _VOLATILE.sub(
+        " ", _KEPT_NUMBER.sub(r"\1_\2\3", _without_paths(message) if standard else message)
+    )
     words = _WORD.findall(stable.lower())
     names = (found[1] or found[2] for found in _NAME.finditer(stable))
     named = any(len(name.strip()) > 2 and not _PLACEHOLDER.match(name) for name in names)

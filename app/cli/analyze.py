@@ -96,7 +96,14 @@ def _read_record(line: bytes, number: int) -> tuple[str, str]:
 
 
 def _as_json(analysis: Analysis) -> dict[str, Any]:
-    return analysis.to_dict() | {"known": [known.id for known in analysis.known]}
+    data = analysis.to_dict()
+    return {
+        # Scripts join reports by this field, so it is null where the cause does not identify the report.
+        "cause": data["cause"] and data["cause"] | {"fingerprint": analysis.fingerprint},
+        "errors": data["errors"],
+        "known": [known.id for known in analysis.known],
+        "environment": data["environment"],
+    }
 
 
 def _describe(analysis: Analysis) -> Iterator[str]:

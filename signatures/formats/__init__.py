@@ -12,10 +12,11 @@ from itertools import accumulate
 
 from signatures.finding import Finding, Format
 from signatures.log import Log
+from signatures.patterns import PatternSet
 
 # A log with more suspect lines than this repeats itself; its beginning and its end tell the story.
-FIRST_LINES = 700
-LAST_LINES = 300
+FIRST_LINES = 600
+LAST_LINES = 200
 
 
 def find_errors(log: Log) -> list[Finding]:
@@ -28,7 +29,7 @@ def find_errors(log: Log) -> list[Finding]:
         if index < end or (tried >= FIRST_LINES and position < len(indexes) - LAST_LINES):
             continue
         tried += 1
-        for format_ in sorted(offers[index], key=lambda format_: format_.order):
+        for format_ in sorted(offers[index], key=lambda format_: (format_.order, format_.words)):
             if parsed := format_.parse(log, index):
                 findings += parsed.findings
                 end = parsed.end
@@ -46,16 +47,22 @@ def _formats_by_word() -> dict[str, list[Format]]:
     return by_word
 
 
-def _offers(log: Log) -> dict[int, list[Format]]:
+@cache
+def _words() -> PatternSet:
+    return PatternSet(rf"\Q{word}\E" for word in _formats_by_word())
+
+
+def _offers(log: Log) -> dict[int, set[Format]]:
     """Map each line to the formats that want it. Searching the whole text for words beats a test per line."""
     lines = [f"{line.prefix[-60:]}{line.text}\n".lower() for line in log]
     text, ends = "".join(lines), list(accumulate(map(len, lines)))
-    offers: dict[int, list[Format]] = {}
-    for word, formats in _formats_by_word().items():
+    offers: dict[int, set[Format]] = {}
+    by_word = list(_formats_by_word().items())
+    for present in _words().matching(text):
+        word, formats = by_word[present]
         position = text.find(word)
         while position >= 0:
             index = bisect_right(ends, position)
-            offered = offers.setdefault(index, [])
-            offered += [format_ for format_ in formats if not any(format_ is other for other in offered)]
+            offers.setdefault(index, set()).update(formats)
             position = text.find(word, ends[index])
     return offers

@@ -28,6 +28,12 @@ def parse(log: Log, index: int) -> Parsed | None:
         return one(Finding(text, own[1] or own[2], index, evidence=Evidence.STATED))
     if "npm " in line.prefix and (code := _NPM_CODE.match(text)):
         return _parse_npm(log, index, code[1])
+    if "npm " in line.prefix and not (index and "npm " in log[index - 1].prefix):
+        return (
+            None
+            if _NPM_DETAIL.match(text)
+            else one(Finding(f"npm ERR! {text}", text, index, evidence=Evidence.LOGGED))
+        )
     if text.endswith("What went wrong:"):
         return _parse_gradle(log, index)
     return None
@@ -50,7 +56,7 @@ def _parse_gradle(log: Log, index: int) -> Parsed | None:
         return None
     reasons = [at for at, _ in following(log, index, 1)]
     for later, _ in following(log, index + 1, 6) if reasons else ():
-        if ">" not in log[later].prefix:
+        if log[later].prefix.count(">") <= log[index].prefix.count(">"):
             break
         reasons.append(later)
     if not reasons or "Exception" in log[reasons[-1]].text:

@@ -11,6 +11,7 @@ _END = re.compile(
     r"(?:help|hint|note|warning|error|Error|exit code):|\[std(?:out|err)\]|--- std|DEBUG|Traceback|[$❯×]|Stack backtrace"
 )
 _OUTPUT = re.compile(r"\[\d+ lines of output\]|See above for")
+_TOML = re.compile(r"TOML parse error at line \d+, column \d+$")
 _MOST_CAUSES = 12
 
 
@@ -28,9 +29,9 @@ def parse(log: Log, index: int) -> Parsed | None:
         start, rest = end, log[end].text[cause.end() :]
         if _OUTPUT.match(rest):
             break
-        for at, message, end in _read_causes(log, start, rest):  # noqa: B007, B020
-            findings.append(Finding(message, message, at, link=Link.CAUSED))
-        end = max(end, start + 1)
+        causes = _read_causes(log, start, rest)
+        findings += [Finding(message, message, at, link=Link.CAUSED) for at, message, _ in causes]
+        end = causes[-1][2] if causes else start + 1
     if not findings or (len(findings) == 1 and top and not text.startswith("×")):
         return None
     return Parsed(tuple(findings), end)
@@ -55,14 +56,25 @@ def _read_causes(log: Log, index: int, rest: str) -> list[tuple[int, str, int]]:
 def _read_message(log: Log, index: int, message: str) -> tuple[str, int]:
     """These tools wrap a long message themselves, and indent the rest of it."""
     end = index + 1
+    if _TOML.search(message):
+        return _read_toml(log, index, message)
     for later, text in following(log, index, 12):
         line = log[later]
         indented = line.indent > log[index].indent or "│" in line.prefix
         runs_on = text[0].islower() and not message.endswith(".") and len(log[later - 1].text) > 50
-        if line.spaced or _CAUSE.match(text) or _END.match(text) or not (indented or runs_on):
+        continues = (indented and runs_on) if line.spaced else (indented or runs_on)
+        if _CAUSE.match(text) or _END.match(text) or not continues:
             break
         message, end = f"{message} {text}", later + 1
     return (message.removesuffix('"') if message.count('"') % 2 else message), end
+
+
+def _read_toml(log: Log, index: int, message: str) -> tuple[str, int]:
+    """The first line gives only a place. The complaint follows the excerpt and its carets."""
+    for later, text in following(log, index, 6):
+        if log[later - 1].text.startswith("^"):
+            return f"{message}: {text}", later + 1
+    return message, index + 1
 
 
 FORMAT = Format(55, ("×", "─▶", "caused by:", "error: ", "x failed", "x no solution"), parse)

@@ -6,7 +6,7 @@ from signatures.context import read_passage
 from signatures.finding import Finding, Format, Parsed, one
 from signatures.log import Log, following
 
-_CMAKE = re.compile(r"CMake Error(?: (?:at|in) .{1,400}?(?::\d+ \(\w+\)|\.txt|\.cmake))?:\s*")
+_CMAKE = re.compile(r"CMake Error(?: (?:at|in) .{1,400}?(?::\d+ \(\w+\)|\.txt|\.cmake))?:(?!\d)\s*")
 _END = re.compile(r"Call Stack|CMake (?:Error|Warning)|-- |g?make\b|See also|Traceback")
 _OTHER = re.compile(r"(?:configure: error|meson\.build:\d+:\d+: ERROR): ")
 
@@ -22,7 +22,7 @@ def parse(log: Log, index: int) -> Parsed | None:
         return None
     message, end = text[header.end() :], index + 1
     for later, line in following(log, index, 6):
-        finished = message.endswith(".") or (log[later].spaced and not line[0].islower())
+        finished = message.endswith(".") or (log[later].spaced and line[0].isupper())
         if _END.match(line) or (message and finished and not message.endswith(":")):
             break
         message, end = f"{message} {line}".strip(), later + 1

@@ -49,7 +49,7 @@ def parse(log: Log, index: int) -> Parsed | None:
         place = _PLACE.match(word.lstrip("`\"'("))
         tool = None if place else _TOOL.search(base_name(word))
         if place or tool:
-            return _placed(log, index, severity, place, len(place[0]) if place else len(word))
+            return _placed(log, index, severity, place, len(base_name(place[0] if place else word)))
     if (unplaced := _UNPLACED.search(text)) and (passage := read_passage(log, index, unplaced.start())):
         code = unplaced["code"] or unplaced["bare"] or ""
         message = f"{code} {passage.text[len(unplaced[0]) :]}"
@@ -66,7 +66,7 @@ def _placed(
     message = passage.text[severity.end() - start :]
     if not message:
         message, _ = unwrap(log, index, next((line for _, line in following(log, index, 1)), ""))
-    shown = f"{base_name(text[start : severity.start()])}{severity[0]}{message}"
+    shown = f"{text[start : severity.start()]}{severity[0]}{message}"
     # What comes before a place is most often the first half of a path with a space in it.
     evidence = Evidence.REPORTED if place or passage.evidence is Evidence.REPORTED else Evidence.STATED
     if severity["severity"] == "internal compiler error":

@@ -19,7 +19,7 @@ _PLACEHOLDER = re.compile(r"\{\w*\}|%[sdvw]\b|\$\{")
 
 def parse(log: Log, index: int) -> Parsed | None:
     text = log[index].text
-    if not (head := find_head(text)) or head["type"] == "Error" and not _has_inner(text, head.end()):
+    if not (head := find_head(text)) or (head["type"] == "Error" and not _has_inner(text, head.end())):
         return None
     if _DOCUMENTED.match(text) or (index and _DOCUMENTED.match(log[index - 1].text)):
         return Parsed((), index + 1)
@@ -31,7 +31,8 @@ def parse(log: Log, index: int) -> Parsed | None:
     if outer.evidence is Evidence.QUOTED and head.end() == len(text):
         return None  # A sentence that ends by naming an exception.
     calls = _stack_below(log, parsed.end - 1)
-    if not calls and _NOT_A_MESSAGE.match(outer.message) and not chain_link(log, index):
+    printed = calls or chain_link(log, index) or (not head.start() and head["type"].count(".") > 1)
+    if not printed and _NOT_A_MESSAGE.match(outer.message):
         return None
     if outer.evidence is Evidence.QUOTED and _PLACEHOLDER.search(outer.message):
         return Parsed((), index + 1)

@@ -36,12 +36,14 @@ def parse(log: Log, index: int) -> Parsed | None:
         thrown = kind.endswith(("Exception", "Error")) and bool(_PACKAGED.match(kind))
         if not (thrown and (introduced or not start or parsed.findings[0].message)):
             return None
-    if text.startswith("Suppressed:"):
-        parsed = Parsed(
-            tuple(replace(finding, verdict=_SUPPRESSED) for finding in parsed.findings), parsed.end
-        )
-    elif calls:  # A stack under a warning is still what the reporter came to show.
-        parsed = Parsed(tuple(replace(finding, verdict=None) for finding in parsed.findings), parsed.end)
+    # An exception under a warning is still what the reporter came to show.
+    verdict = _SUPPRESSED if text.startswith("Suppressed:") else None
+    findings = [replace(finding, verdict=verdict) for finding in parsed.findings]
+    if calls and findings[-1].kind == "NullPointerException" and findings[-1].message.startswith("Cannot "):
+        findings[-1] = replace(
+            findings[-1], message=""
+        )  # Java 14 added this wording; the frame is the identity.
+    parsed = Parsed(tuple(findings), parsed.end)
     return with_stack(parsed, calls, end, Link.CAUSED if text.startswith("Caused by") else None)
 
 

@@ -54,5 +54,17 @@ def _killed(text: str, signal: str, index: int, evidence: Evidence) -> Parsed:
 
 
 FORMAT = Format(
-    75, ("nccl error", "cuda ", "hip error", "watchdog", "signal ", "exitcode", "return code"), parse
+    75,
+    (
+        "nccl error",
+        "cuda error",
+        "cuda runtime error",
+        "cuda failure",
+        "hip error",
+        "watchdog",
+        "signal ",
+        "exitcode",
+        "return code",
+    ),
+    parse,
 )

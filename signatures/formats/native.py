@@ -11,10 +11,10 @@ from signatures.model import Frame
 _SIGNAL = re.compile(
     r"(?:Program|Thread \d+(?: \"[^\"]*\")?) (?:terminated with|received) signal (SIG[A-Z]+)(?:, [\w /-]+)?"
     r"|\(signal: \d+, (SIG[A-Z]+)[^)]*\)|terminated by signal (SIG[A-Z]+)|stop reason = (?:signal )?(EXC_BAD_\w+|SIG[A-Z]+)"
-    r"|Exception Type: +(EXC_\w+)(?: \(\w+\))?|^#? *(SIGSEGV|SIGBUS|SIGILL) \(0x\w+\) at pc"
+    r"|Fatal signal \d+ \((SIG[A-Z]+)\)|Exception Type: +(EXC_\w+)(?: \(\w+\))?|^#? *(SIGSEGV|SIGBUS|SIGILL) \(0x\w+\) at pc"
 )
 _SHELL = re.compile(
-    r"(?:^|\d +|: )(Segmentation fault|Bus error|Illegal instruction|Floating point exception|Aborted|Abort trap|Killed|segmentation fault)"
+    r"(?:^|\d +|(?<!signal): )(Segmentation fault|Bus error|Illegal instruction|Floating point exception|Aborted|Abort trap|Killed|segmentation fault)"
     r"(?:: \d+| \(core dumped\))?(?:\.?$|  | \S*[/.]\S)"
 )
 _SIGNAL_NAMES = {
@@ -76,7 +76,7 @@ def _signal(log: Log, index: int) -> Parsed | None:
     text = log[index].text
     if signal := _SIGNAL.search(text):
         shown, name = signal[0], next(group for group in signal.groups() if group)
-    elif shell := _SHELL.search(text):
+    elif (shell := _SHELL.search(text)) and "Error: " not in text:
         shown, name = text[shell.start(1) :].partition("  ")[0], _SIGNAL_NAMES[shell[1].lower()]
     else:
         return None

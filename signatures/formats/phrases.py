@@ -10,16 +10,16 @@ _NAME = r"['‘\"`][\w.]{1,100}['’\"`]"
 _PHRASE = re.compile(
     rf"(?:{_NAME} object|(?:module|type object) {_NAME}) has no attribute {_NAME}"
     rf"|{_NAME} object is not (?:subscriptable|callable|iterable)"
-    rf"|No module named {_NAME}|cannot import name {_NAME}(?: from {_NAME})?|name {_NAME} is not defined"
+    rf"|No module named {_NAME}|No module named [\w.]*\w|cannot import name {_NAME}(?: from {_NAME})?|name {_NAME} is not defined"
     rf"|(?<![\w.])[\w.]{{1,80}}\(\) got an unexpected keyword argument {_NAME}"
     r"|(?<![\w.+-])[\w.+-]{1,120}\.so[.\d]*: (?:undefined symbol: \w+|cannot open shared object file(?:: No such file or directory)?)"
     r"|(?<![\w./+-])[\w./+-]{1,120}\.(?:h|hpp|cuh): No such file or directory"
     rf"|cannot find -l[\w+-]+|Unsupported gpu architecture {_NAME}|version [`'‘]GLIBC\w*_[\d.]+['’] not found"
     r"|Installed CUDA version [\d.]+ does not match the version torch was compiled with.*"
     r"|(?:#error )?C\+\+\d\d or later compatible compiler is required to use \w+"
-    r"|(?:CUDA|HIP) out of memory(?=\. Tried).*|Ninja is required to load C\+\+ extensions"
+    r"|(?:CUDA|HIP) out of memory(?=\. Tried).*|(?:^|(?<=\] )|(?<=\]: ))CUDA out of memory|Ninja is required to load C\+\+ extensions"
     r"|Cannot read propert(?:y '\w+' of \w+|ies of \w+ \(reading '\w+'\))|Cannot find module '[^']{1,200}'"
-    r"|Module not found: .+|(?<!-- )Could NOT find \w+"
+    r"|Module not found: .+|(?<![-–] )(?<![-–]  )(?<![-–]   )Could NOT find \w+"
 )
 
 

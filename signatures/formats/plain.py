@@ -8,14 +8,14 @@ from signatures.frames import base_name
 from signatures.log import Log, text_after, unwrap
 
 _LABEL = re.compile(
-    r"(?<![\w./:-])(?:(?:[Ff]atal|FATAL|[Ii]nternal|[Ss]yntax|[Pp]arse|[Rr]untime) )?(?:error|Error|ERROR|fatal|FATAL|Fatal)(?: ?\[[\w-]+\]| \d+)? ?[:：](?!:) *"
+    r"(?<![\w./:-])(?:(?:fatal runtime|I/O|RPC|[Ff]atal|FATAL|[Ii]nternal|[Ss]yntax|[Pp]arse|[Rr]untime) )?(?:error|Error|ERROR|fatal|FATAL|Fatal)(?: ?\[[\w-]+\]| \d+)? ?[:：](?!:) *"
 )
 _PROGRAM = re.compile(r"(?:\S{1,200}: ?){1,2}|[\w.-]+ ")
 _SHELL = re.compile(
     r"(?:\S{1,200}: ){1,2}(?:line \d+: |\d+: )?(?:\S{1,200}: ){0,2}(?:[Cc]ommand not found|not found$|No such file or directory|Permission denied"
     r"|cannot execute|[Ee]xec format error|bad interpreter|Operation not permitted)|zsh: (?:command not found|no matches found): "
     r"|\S+(?: : The term \S+)? is not recognized as |\S{1,60}: (?:cannot|can't|unable to|failed to|couldn't|unrecognized|invalid) .*(?::|')"
-    r"|E: (?:Unable|Package|Failed|Could)|.{1,300} \(os error \d+\)\.?$"
+    r"|curl: \(\d+\) |E: (?:Unable|Package|Failed|Could)|.{1,300} \(os error \d+\)\.?$"
 )
 _ERROR_LEVEL = re.compile(r"ERROR|FATAL|CRITICAL|SEVERE|\[error\]|ERR!")
 _COMPLAINT = re.compile(
@@ -23,7 +23,7 @@ _COMPLAINT = re.compile(
 )
 _CODE = re.compile(r"[=(]\S*$|^\S+ = |^(?:raise|return|self)\b|[{;]$")
 _TEMPLATE = re.compile(
-    r"\{\w*(?::\??)?\}|%[sdvw]\b|\$\{|^\.\.\.|^<[\w ]+>$|^(?:None|null|nil|false|true|0)\b"
+    r"\{\w*(?::\??)?\}|%[sdvw]\b|\$\{|^\.\.\.|^<[\w ]+>$|^(?:N/?A|None|none|null|nil|false|true|0)\b"
 )
 _TYPE_ANNOTATION = re.compile(r"[\w.:&<>\[\]|()' ]{1,60}[,;{)]$|\S+$")
 _PROSE_LEAD = re.compile(
@@ -61,7 +61,11 @@ def _labelled(log: Log, index: int, label: re.Match[str]) -> Parsed | None:
             shown, evidence = base_name(lead) + shown, Evidence.REPORTED
         elif _PROSE_LEAD.search(lead[-12:]) or not _is_quotation(lead, label[0], message):
             return None
-    if not message or _TEMPLATE.search(message) or (message[-1] in ",;{" and _TYPE_ANNOTATION.match(message)):
+    if (
+        not message
+        or _TEMPLATE.search(message)
+        or (text[-1] in ",;{" and _TYPE_ANNOTATION.match(text, label.end()))
+    ):
         return None
     if (
         message.endswith(":")
@@ -80,12 +84,12 @@ def _is_quotation(lead: str, label: str, message: str) -> bool:
     """In "I get this error: it hangs" the word belongs to the sentence, and what follows is prose too."""
     if message.count(" ") < 1:
         return False
-    return lead.rstrip()[-1:] in "`\"'“:(/#])" or label[0] == "E" or label.lower().startswith("fatal error")
+    return lead.rstrip()[-1:] in "`\"'“:(/#])~^" or label[0] == "E" or label.lower().startswith("fatal error")
 
 
 FORMAT = Format(
     90,
     ("error", "fatal", "not found", "no such file", "denied", "cannot ", "can't", "unable to", "failed", "n't ", "could not", "not recognized",
-     "unrecognized", "invalid", "not permitted", "bad interpreter", "no matches"),
+     "unrecognized", "invalid", "not permitted", "bad interpreter", "no matches", "curl: "),
     parse,
 )  # fmt: skip

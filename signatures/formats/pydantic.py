@@ -3,7 +3,7 @@
 import re
 
 from signatures.context import read_passage
-from signatures.finding import Finding, Format, Nature, Parsed, one
+from signatures.finding import Evidence, Finding, Format, Nature, Parsed, one
 from signatures.log import Log, following
 
 _HEADER = re.compile(
@@ -13,14 +13,15 @@ _DETAIL = re.compile(
     r"(?:(?P<field>[\w.\[\]`-]+(?: -> [\w.-]+)*)\s+)??(?P<complaint>(?:[A-Z][a-z]+|extra|field|value|none|str|ensure) .*)"
 )
 _TAIL = re.compile(r"\s*(?:\[type=|\(type=|For further information).*")
+_UNKNOWN_FIELD = "Extra inputs are not permitted"
 # Pydantic 1 words the same complaints differently.
-_OLD_WORDING = {"extra fields not permitted": "Extra inputs are not permitted"}
+_OLD_WORDING = {"extra fields not permitted": _UNKNOWN_FIELD}
 
 
 def read_validation_error(log: Log, index: int) -> Parsed | None:
     text = log[index].text
     if "validation error" not in text or not (header := _HEADER.search(text)):
-        return None
+        return _read_without_header(log, index)
     if not (passage := read_passage(log, index, header.start())):
         return None
     rest, end = text[header.end() :].strip(), index + 1
@@ -29,15 +30,13 @@ def read_validation_error(log: Log, index: int) -> Parsed | None:
             break
         rest, end = f"{rest} {line}".strip(), later + 1
     if not (detail := _DETAIL.fullmatch(rest)):
-        bare = Finding(header[0], f"validation error for {header['model']}", index, "ValidationError")
-        return one(
-            Finding(bare.text, bare.message, index, bare.kind, evidence=passage.evidence, ordinary=True)
-        )
+        message = f"validation error for {header['model']}"
+        return one(Finding(header[0], message, index, evidence=passage.evidence, ordinary=True))
     field, complaint = detail["field"] or "", _TAIL.sub("", detail["complaint"])
     if complaint.startswith("Value error, "):
         message = complaint.removeprefix("Value error, ")
     else:
-        message = f"{header['model']} {field} {_OLD_WORDING.get(complaint, complaint)}"
+        message = _message(header["model"], field, complaint)
     shown = f"{header[0]}: {field}{': ' if field else ''}{complaint}"
     finding = Finding(
         shown,
@@ -51,4 +50,26 @@ def read_validation_error(log: Log, index: int) -> Parsed | None:
     return one(finding, end)
 
 
-FORMAT = Format(12, ("validation error",), read_validation_error)
+def _read_without_header(log: Log, index: int) -> Parsed | None:
+    complaint = _TAIL.sub("", log[index].text)
+    if (
+        not index
+        or _OLD_WORDING.get(complaint, complaint) != _UNKNOWN_FIELD
+        or " " in (field := log[index - 1].text)
+    ):
+        return None
+    message = _message("", field, complaint)
+    return one(Finding(f"{field}: {complaint}", message, index, "ValidationError", evidence=Evidence.STATED))
+
+
+def _message(model: str, field: str, complaint: str) -> str:
+    complaint = _OLD_WORDING.get(complaint, complaint)
+    # A refused option with a long name is the same failure whichever model refuses it, or if that was not pasted.
+    return (
+        f"{field} {complaint}"
+        if complaint == _UNKNOWN_FIELD and "_" in field
+        else f"{model} {field} {complaint}"
+    )
+
+
+FORMAT = Format(12, ("validation error", "not permitted"), read_validation_error)

@@ -55,4 +55,4 @@ def _calls(log: Log, index: int) -> tuple[list[tuple[str, str]], int]:
     return [(function, path)], start
 
 
-FORMAT = Format(11, ("e   ", "failed ", ".py"), parse)
+FORMAT = Format(11, ("error", "exception", "assert ", "failed"), parse)

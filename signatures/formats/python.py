@@ -7,7 +7,7 @@ from signatures.context import WARNED, is_warning
 from signatures.finding import Evidence, Finding, Format, Link, Parsed, Verdict
 from signatures.formats.pydantic import read_validation_error
 from signatures.frames import clean_stack
-from signatures.log import Log
+from signatures.log import Log, following
 from signatures.model import Role
 from signatures.throwables import TYPE, find_head, read_throwable
 
@@ -16,6 +16,7 @@ _FRAME = re.compile(
     r"|(?:File )?(?P<path2>[^\s:]{0,3}:?[^:\"]{1,300}\.py[xi]?|<ipython-input[^>]*>)(?::\d+[,:]?)? in (?P<function2>[\w<>.]*)(?:\(.*|$| line)"
     r"|(?:Cell|Input) (?P<path3>In ?\[\d*\]),(?: line \d+)?(?:,? in (?P<function3>[\w<>.]*))?"
 )
+_ROOTED = re.compile(r"/|[A-Z]:\\")
 _HEADER = re.compile(r"Traceback \(most recent call last\)|^Traceback:$")
 _LISTING = re.compile(r"[-─>❱ ]*\d+(?:\s|$)|[\^~\s]+$|\(\.\.\.\)|\.\.\.|[╭╰─]|\[Previous line")
 _KNOWN_TYPE = re.compile(rf"{TYPE}(?:\(\w+\))?(?: ?[:：]|$)|(?:\w+\.)*\w*ExceptionGroup: ")
@@ -23,6 +24,7 @@ _ANY_TYPE = re.compile(
     r"(?:\w+\.)*[A-Z][a-z]+[A-Z]\w+: \S|(?:\w+\.)+(?:[A-Z]\w+|error|timeout|[gh]a?i?error)(?:: \S|$)"
     r"|(?:KeyboardInterrupt|StopIteration|StopAsyncIteration|SystemExit|GeneratorExit)\b"
 )
+_PLAIN_TYPE = re.compile(r"(?!Note|Warning)([A-Z][a-z]\w+)(?:(: \S)|$)")
 _FAULT = re.compile(r"Fatal Python error: (.+)|Windows fatal exception: (.+)")
 _LONGEST_SOURCE = 8
 _IGNORED = Verdict(Role.FALLOUT, "Python ignored it while cleaning up after an earlier failure.")
@@ -33,7 +35,7 @@ def parse(log: Log, index: int) -> Parsed | None:
     text = log[index].text
     if fault := _FAULT.search(text):
         return _parse_fault(log, index, fault)
-    if not (_HEADER.search(text) or _FRAME.match(text)):
+    if not (_HEADER.search(text) or read_call(text)):
         return None
     calls, last_frame, raised = _read_stack(log, index)
     if raised is None:
@@ -42,7 +44,11 @@ def parse(log: Log, index: int) -> Parsed | None:
     if not parsed:
         return Parsed((), raised + 1)
     frames, verdict = clean_stack(calls), _verdict(log, index, raised)
-    first, *inner = (replace(finding, frames=frames, verdict=verdict) for finding in parsed.findings)
+    # The script that an issue form asks people to run often fails too, for want of what would not install.
+    evidence = Evidence.LOGGED if frames and frames[0].file == "collect_env.py" else Evidence.REPORTED
+    first, *inner = (
+        replace(finding, frames=frames, verdict=verdict, evidence=evidence) for finding in parsed.findings
+    )
     return Parsed((replace(first, link=chain_link(log, index)), *inner), parsed.end)
 
 
@@ -57,10 +63,23 @@ def chain_link(log: Log, index: int) -> Link | None:
 
 
 def read_call(text: str) -> tuple[str, str] | None:
-    if not (frame := _FRAME.match(text)):
+    if not (" in" in text or "line" in text or "In" in text) or not (frame := _FRAME.match(text)):
         return None
     function = frame["function"] or frame["function2"] or frame["function3"] or ""
     return function.rpartition(".")[2], frame["path"] or frame["path2"] or frame["path3"]
+
+
+def _read_boxed_call(log: Log, index: int) -> tuple[str, str] | None:
+    """Rich folds a long path to fit its box, at a space if there is one near the edge and else anywhere."""
+    text = log[index].text
+    if _ROOTED.match(text):
+        for _, below in following(log, index, 2):
+            if ((call := read_call(text)) and call[0]) or (_LISTING.match(below) and " in" not in below):
+                break
+            text += f" {below}" if text.endswith(" in") or below.startswith("in ") else below
+    elif index and _ROOTED.match(log[index - 1].text) and not read_call(log[index - 1].text):
+        return None
+    return read_call(text)
 
 
 def _read_stack(log: Log, index: int) -> tuple[list[tuple[str, str]], int, int | None]:
@@ -69,7 +88,7 @@ def _read_stack(log: Log, index: int) -> tuple[list[tuple[str, str]], int, int |
     last_frame, strays = index, 0
     for position in range(index, len(log)):
         text = log[position].text
-        if call := read_call(text):
+        if call := _read_boxed_call(log, position) if "│" in log[position].prefix else read_call(text):
             calls.append(call)
             last_frame, strays = position, 0
         elif position == index:
@@ -90,6 +109,11 @@ def _read_stack(log: Log, index: int) -> tuple[list[tuple[str, str]], int, int |
 def _is_other_type(log: Log, position: int, last_frame: int) -> bool:
     """An exception can have any name, but it stands to the left of the frames, or ends them."""
     line = log[position]
+    if named := _PLAIN_TYPE.match(line.text):
+        source = " ".join(above.text for above in log[max(last_frame, position - 3) : position])
+        outdented = line.indent < log[last_frame].indent and position - last_frame <= 3 and not line.spaced
+        if f"raise {named[1]}" in source or (outdented and named[2] and line.block == log[last_frame].block):
+            return True
     return line.indent <= log[last_frame].indent and bool(_ANY_TYPE.match(line.text))
 
 

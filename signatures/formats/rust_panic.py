@@ -3,16 +3,16 @@
 import re
 
 from signatures.context import read_passage
-from signatures.finding import Evidence, Finding, Format, Parsed, one
+from signatures.finding import Evidence, Finding, Format, Nature, Parsed, one
 from signatures.frames import clean_stack, file_name
 from signatures.log import Log, following, text_after
 
 _PANIC = re.compile(
-    r"(?:(?:thread|task) (?P<thread>'[^']{0,200}'|<\w+>)(?: \(\d+\))? |rust: task (?:\S+ )?)(?:panicked|failed) at |panicked at (?=['\w/.])"
+    r"(?:(?:thread|task) (?P<thread>'[^']{0,200}'|<\w+>)(?: \(\d+\))? |rust: task (?:\S+ )?)(?:panicked|failed) at |panicked at (?=['\w/.])|^failed at (?=')"
     r"|upcall fail (?=')"
 )
 _OLD = re.compile(r"'(?P<message>.*)', (?P<path>[^']{1,300}?\.(?:rs|rc)|<[\w ]+>)?(?::\d+)*")
-_NEW = re.compile(r"(?P<path>.{1,300}?\.rs):\d+:\d+:\s*(?P<message>.*)")
+_NEW = re.compile(r"(?P<path>.{1,300}?\.rs):\d+:\d+(?::\s*|$)(?P<message>.*)")
 _OVERFLOW = re.compile(r"(?:thread|task) '[^']{0,200}'(?: \(\d+\))? (has overflowed its stack)")
 _CALL = re.compile(r"(?:\d+: +)?0x[0-9a-f]+ - (.+)|\d+: +(\S+)$|(\S+::\S.*|rust_begin_unwind)$")
 _AT = re.compile(r"at (.+?):\d+(?::\d+)?$")
@@ -35,9 +35,12 @@ def parse(log: Log, index: int) -> Parsed | None:
     if place := clean_stack([("", path)]):
         # The place is printed with every panic, and the file of a frame only in debug builds.
         frames = (*frames[:-1], *clean_stack([(frames[-1].function, path)])) if frames else place
+    # The standard library's own assertions read the same for every caller that trips them.
+    nature = Nature.GENERIC if path and not place and message.startswith("assertion failed") else None
     shown = f"{panic[0]}{file_name(path)}: {message}" if path else f"{panic[0]}'{message}'"
     evidence = Evidence.CRASH if panic["thread"] == "'rustc'" else Evidence.REPORTED
-    return one(Finding(shown, message, index, "panic", frames, Evidence.QUOTED if quoted else evidence), end)
+    evidence = Evidence.QUOTED if quoted else evidence
+    return one(Finding(shown, message, index, "panic", frames, evidence, nature=nature), end)
 
 
 def _read_message(log: Log, index: int, rest: str) -> tuple[str, str, int]:
@@ -59,7 +62,7 @@ def _read_message(log: Log, index: int, rest: str) -> tuple[str, str, int]:
         whole = f"{whole} {text}"
         if "', " in text and (old := _OLD.match(whole)):
             return old["message"], old["path"] or "", later + 1
-    return rest.strip("',"), "", index + 1
+    return rest.strip("',") or text_after(log, index), "", index + 1
 
 
 def _read_backtrace(log: Log, start: int) -> tuple[list[tuple[str, str]], int]:

@@ -7,7 +7,9 @@ from signatures.finding import Evidence, Finding, Format, Nature, Parsed, one
 from signatures.frames import clean_stack
 from signatures.log import Log, following
 
-_OLD = re.compile(r"(?P<path>[^:]{1,300}(?::[^:\d]{1,300})?):\d+:\d+(?::| -)? \d+:\d+(?::E:| )(?=[Ee]rror: )")
+_OLD = re.compile(
+    r"(?:(?P<path>[^:]{1,300}(?::[^:\d]{1,300})?):)?\d+:\d+(?::| -)? \d+:\d+(?::E:| )(?=[Ee]rror: )"
+)
 _HEAD = re.compile(
     r"(?<![\w-])(?:error(?P<code>\[E\d{4}\])?: |Error: )+(?P<crash>internal compiler error:? ?)?"
 )
@@ -39,7 +41,7 @@ def parse(log: Log, index: int) -> Parsed | None:
     if head["crash"]:
         evidence = Evidence.CRASH if evidence is Evidence.REPORTED else evidence
         return one(Finding(shown, _COMPILER_PLACE.sub("", message), index, "ICE", evidence=evidence))
-    path = old["path"] if old else arrow[1] if arrow else ""
+    path = (old["path"] or "") if old else arrow[1] if arrow else ""
     nature = None
     if message == "mismatched types":
         message += "".join(f" {found[1]}" for line in below if (found := _EXPECTED.search(line)))

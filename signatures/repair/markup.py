@@ -9,6 +9,7 @@ _ESCAPE = r"(?:\x1b|\\x1[bB]|\\u001[bB]|\\0?33|\\e|\^\[|#033|[␛←\ufffd])"
 _ANSI = re.compile(_ESCAPE + r"\[[0-9;?]{0,30}[A-Za-z]|\x1b\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\)|\x1b\(B")
 # The clipboard often drops the escape character and keeps the rest.
 _BARE_ANSI = re.compile(r"\[(?:\d{1,2}(?:;\d{1,3}){0,6}m(?!s?\])(?:\[K)?|m\[K|m(?=\W|$)(?!\]))")
+_HAS_ANSI = re.compile(r"\[[0-9;?]{0,30}[mKAJGhl]")
 _HAS_BARE_ANSI = re.compile(r"\[(?:0{1,2}m|39m|m\[K)")
 _CONTROL = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
@@ -25,34 +26,49 @@ _INLINE_TAG = re.compile(
 )
 _ENTITY = re.compile(r"&(?:lt|gt|amp|quot|apos|nbsp|#\d{2,4}|#x[0-9a-fA-F]{2,4});")
 _LINK = re.compile(r"\[([^\[\]\n]{0,300})\]\((?:https?|vscode[\w-]*|file):[^\s()]{0,600}\)")
+_PADDING = re.compile(r"\s{2,}|\t")
 _BOLD = re.compile(r"(?<![*(])\*\*(?=[^\s*])([^*\n]{1,600})(?<=[^\s(,])\*\*(?!\*)")
 _ESCAPED_PUNCTUATION = re.compile(r"(?<=[\w ])\\([_\[\]<>*])")
 
 
 def strip_markup(text: str) -> str:
-    text = _ANSI.sub("", text) if "[" in text or "\x1b" in text else text
-    if _HAS_BARE_ANSI.search(text):
-        text = _BARE_ANSI.sub("", text)
+    # Each pattern is run only on a text that has a character it needs: most texts need few of them.
+    if "\x1b" in text or _HAS_ANSI.search(text):
+        text = _ANSI.sub("", text)
+        if _HAS_BARE_ANSI.search(text):
+            text = _BARE_ANSI.sub("", text)
     text = _CONTROL.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+    text = text.replace("^M\n", "\n")
     fence = f"\n{FENCE}\n"
     if "<" in text:
         text = _INLINE_TAG.sub("", _BLOCK_TAG.sub(fence, _BREAK_TAG.sub("\n", _without_comments(text))))
-    text = _ENTITY.sub(lambda entity: _CONTROL.sub("", html.unescape(entity[0])), text)
-    text = _JIRA_INLINE.sub(lambda found: f"`{found[1]}`" if found[1] else "", _JIRA_FENCE.sub(fence, text))
-    text = _LINK.sub(r"\1", _FENCE.sub(fence, text))
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: _CONTROL.sub("", html.unescape(entity[0])), text)
+    if "{" in text:
+        text = _JIRA_FENCE.sub(fence, text)
+        text = _JIRA_INLINE.sub(lambda found: f"`{found[1]}`" if found[1] else "", text)
+    if "](" in text:
+        # A copy from GitHub Actions turns each line's number into a link.
+        text = _LINK.sub(lambda link: "" if link[1].isdigit() else link[1], text)
     if "~~~" in text:
         text = _TILDE_FENCE.sub(FENCE, text)
-    return text.replace("\xa0", " ").replace("\u3000", " ")
+    return _FENCE.sub(fence, text).replace("\xa0", " ").replace("\u3000", " ")
 
 
 def strip_inline(line: str) -> str:
-    """Remove emphasis from a line, and backticks that wrap the whole of it or run on to another line."""
+    """Remove padding and emphasis, and backticks that wrap the whole line or run on to another."""
+    if "   " in line or "\t" in line:
+        line = _PADDING.sub("  ", line)
     if "**" in line:
         line = _BOLD.sub(r"\1", line)
         if line.count("**") == 1 and "***" not in line:
             line = line.removeprefix("**").removesuffix("**")
     if "\\_" in line or "\\[" in line:
         line = _ESCAPED_PUNCTUATION.sub(r"\1", line)
+    if line[:1] == line[-1:] in ("_", "*") and line[1:2].isalpha():
+        line = line[1:-1]
+    if line.startswith("``") and line.endswith("``"):
+        line = line[2:-2]
     if line[:1] == "`" or line[-1:] == "`":
         ticks = line.count("`")
         if ticks == 1 or (ticks == 2 and line[0] == line[-1]):

@@ -20,7 +20,7 @@ _PREFIXES = (
     rf"{_MONTH} +\d\d? {_CLOCK} [\w.-]+ [\w.@/-]+(?:\[\d+\])?:",  # syslog
     rf"{_DATE} {_CLOCK} +\d+ +\d+ [VDIWEF] [\w.-]+ *:|[EWI]/[\w.]+ *(?:\( *\d+\))?:",  # logcat
     r"\[(?:[Rr]ank ?-?|default)\d+\]:?|\[\d+,\d+\]<std(?:out|err)>:",
-    r"\((?:[\w.:-]+ )?pid=\d+[^()]{0,60}\)",  # Ray
+    r"\((?:[\w.:=-]+ ){0,2}pid=\d+[^()]{0,60}\)",  # Ray, vLLM
     r"\[(?:stderr|stdout|pid \d+|\d{1,2}| *\d+(?:\.\d+)?s| *\d+\.\d{3,6})\]:?(?= |$)",
     r"#\d+ \d+\.\d+(?= |$)|\d+\.\d{2,3}(?= |$)",  # BuildKit
     r"\d{1,3}>(?!=)",  # MSBuild

@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections import Counter
-from itertools import groupby
+from itertools import groupby, pairwise
 
+from signatures.patterns import PatternSet
 from signatures.repair.markup import FENCE, strip_markup
 
 LONGEST_LINE = 1500
 _TERMINAL_WIDTHS = frozenset({80, 100, 120, 132})
+_LINES_THAT_PROVE_A_WIDTH = 4
 
 # A Windows path holds "\n" too, so one escaped break must be followed by something that begins a log line.
 _ESCAPED_LOG = re.compile(
@@ -18,6 +19,7 @@ _ESCAPED_LOG = re.compile(
 _ESCAPE = re.compile(r"\\(.)")
 _UNESCAPED = {"n": "\n", "r": "", "t": "\t", '"': '"', "'": "'", "\\": "\\", "/": "/"}
 _STRING_END = re.compile(r"""(?<!\\)"(?:\s*[}\]]|, ?"\w+":|,?$)""")
+_RECORD_KEYS = {"log", "level", "time", "timestamp", "@timestamp", "ts"}
 _MESSAGE_KEYS = ("log", "message", "msg", "error", "err", "exception", "exc_info", "stack", "stack_trace")
 
 _BEGINS_A_LINE = re.compile(
@@ -30,10 +32,16 @@ _BEGINS_A_LINE = re.compile(
     r"|g?make(?:\[\d+\])?: \*\*\*|note: run with |stack backtrace:|goroutine \d+ \[|\[signal SIG|--> \S+\.rs:\d"
     r"|what\(\): |error: aborting due|error: command '|For further information visit)"
 )
-_FLATTENED = re.compile(
-    r'Traceback \(| File "|\sat \S+ ?\(|Caused by|─[▶>]|--> | \| |terminated\.|: \*\*\*|collect2|ninja: |note: r|goroutine |\[signal|what\(\)|error: [ac]|xception|backtrace:|For further'
+# RE2 rules out most lines much faster than the pattern above can.
+_FLATTENED = PatternSet(
+    [
+        r'.(Traceback \(|File "|Caused by|─[▶>]|--> |terminated\.|: \*\*\*|collect2|ninja: |note: r|goroutine )',
+        r".(\sat (new |async )?\S+ ?\(|\d \| |\[signal|what\(\)|error: [ac]|xception|backtrace:|For further)",
+        r'^(File "|Traceback \().*(Error|Interrupt)',
+    ]
 )
 _RAISED = re.compile(r"(?<=\s)(?:[A-Za-z_][\w.]{0,100})?(?:Error|Exception|Interrupt)(?::\s|$)")
+_LOOKS_WHOLE = re.compile(r"""(?:, in [\w<>]+|[.:)'"^])$""")
 _BEGINS_ANEW = re.compile(r'\s*(?:File "|Traceback|at |[\w.]+(?:Error|Exception)\b|\S+:\d+|error\b|\[|#\d)')
 
 
@@ -41,7 +49,7 @@ def unescape_lines(text: str) -> str:
     """Open up logs that were pasted inside a JSON or Python string."""
     if "\\n" not in text and '{"' not in text:
         return text
-    return "\n".join(_unescape(line) for line in text.split("\n"))
+    return "\n".join(_unescape(line) if "\\n" in line or '{"' in line else line for line in text.split("\n"))
 
 
 def _unescape(line: str) -> str:
@@ -62,6 +70,8 @@ def _json_message(line: str) -> str:
         record = json.loads(line)
     except (ValueError, RecursionError):
         return ""
+    if not record.keys() & _RECORD_KEYS:
+        return ""
     parts = [part.rstrip("\n") for key in _MESSAGE_KEYS if isinstance(part := record.get(key), str)]
     level = str(record.get("level", "")).upper()
     return (f"[{level}] " if parts and level.isalpha() else "") + "\n".join(parts)
@@ -78,27 +88,28 @@ def join_hard_wraps(lines: list[str]) -> list[str]:
 
 
 def _join_at(lines: list[str], width: int) -> list[str]:
-    full = Counter(line for line in lines if len(line) == width)
+    full = {line for line in lines if len(line) == width}
     # Tables, rules and repeated log lines are of one width too, but they begin or end alike.
     varied = min(len({line[:6] for line in full}), len({line[-2:] for line in full}))
-    if varied < (1 if width in _TERMINAL_WIDTHS else 3) or any(line[-1] in "│|─-=╮╯*" for line in full):
+    certain = varied >= _LINES_THAT_PROVE_A_WIDTH
+    if not (certain or width in _TERMINAL_WIDTHS) or any(line[-1] in "│|─=╮╯*" for line in full):
         return lines
     pieces = [lines[0]]
-    for before, line in zip(lines, lines[1:], strict=False):
+    for before, line in pairwise(lines):
         broken = len(before) == width and before[:3] != line[:3] and not _BEGINS_ANEW.match(line)
-        if broken and varied < 3:
-            broken = before[-1] not in ".:)'\"" and not line.startswith("  ") and not line[0].isupper()
+        if broken and (not certain or line.startswith("  ")):
+            broken = not (_LOOKS_WHOLE.search(before[-60:]) or line.startswith("  ") or line[0].isupper())
         pieces.append(line if broken else f"\n{line}")
     return "".join(pieces).split("\n")
 
 
 def split_flattened(line: str) -> list[str]:
     """Split a line that holds several, as when a form's one-line field swallowed the breaks."""
-    if len(line) < 40 or not _FLATTENED.search(line, 1):
+    if len(line) < 40 or not _FLATTENED.matching(line):
         return _cut(line)
     starts = [0, *(found.start() for found in _BEGINS_A_LINE.finditer(line, 1)), len(line)]
     pieces = []
-    for start, end in zip(starts, starts[1:], strict=False):
+    for start, end in pairwise(starts):
         piece = line[start:end].strip()
         if piece.startswith(('File "', "Traceback (")) and (raised := _RAISED.search(piece)):
             pieces += _cut(piece[: raised.start()].rstrip()) + _cut(piece[raised.start() :])
