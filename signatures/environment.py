@@ -65,18 +65,20 @@ _FAMILIAR_NAMES = """
 """
 _FAMILIAR = frozenset(_FAMILIAR_NAMES.split())
 _ORDINARY_WORDS = """
-    a about actual affected after also an and any api are as at available bad be before build but by client
-    compiled current default downloading each error expected file fixed for format found from good has have in
-    info installed installing into is it its kernel last latest library local lock manifest maximum microcode
-    minimum my name new newer newest next nightly no not note of old older on one only or os our package
-    platform previous product project protocol release required requires runtime same schema sdk see server
-    since some specific stable supported system tag target than that the their then this to tool until use used
-    using v ver version versions vs warning was what when which with working your
+    a about actual affected after again also an and any api are as at available bad be before between both
+    build but by client compiled current default downloaded downloading each error expected file fixed for
+    format found from good has have in inconsistent info installed installing into is it its kernel last
+    latest library local lock manifest maximum microcode minimum missing my name new newer newest next
+    nightly no not note of old older on one only or os our package platform previous product project
+    protocol release required requires runtime same schema sdk see server shows since some specific stable
+    supported system tag target than that the their then there this to tool until use used using v ver
+    version versions vs warning was what when which with working your
 """
 _NOT_PACKAGES = frozenset(_ORDINARY_WORDS.split())
 _SYSTEMS = (
     "ubuntu|debian|centos|fedora|rhel|red hat|rocky linux|almalinux|alpine|arch linux|manjaro|nixos|opensuse"
-    "|amazon linux|linux mint|gentoo|freebsd|openbsd|macos|mac os x|mac os|os x|osx|darwin|windows server|windows"
+    "|amazon linux|linux mint|gentoo|freebsd|openbsd|macos|mac os x|mac os|os x|osx|darwin"
+    "|windows server|windows"
 )
 _SYSTEM_NAMES = frozenset(_SYSTEMS.split("|")) | {"linux"}
 
@@ -106,9 +108,11 @@ _REPORTS = {
     "go version go": _Label("go", _Trust.REPORTED),
 }
 _REPORT_ENDINGS = tuple(_REPORTS)
-_MARKUP = str.maketrans("：\t\xa0|", ":   ", "*`\"'\r")
+_MARKUP = str.maketrans("：，\t\xa0|", ":,   ", "*`\"'\r")
 _ASIDE = re.compile(r"\([^()]*\)")
-_BULLET = re.compile(r" *(?:\[(?:pip3?|conda|x| )\]|[-+•#>,;├└─│┬]+|[0-9]+\.|pypi_0 +pypi|and )? *")
+_BULLET = re.compile(
+    r" *(?:\[(?:pip3?|conda|x| )\]|[-+•#>,;├└─│┬]+|[0-9]+\.|and |\w+_[0-9]+ (?:pypi |conda-forge )?)? *"
+)
 _PATH = re.compile(r"[/\\](python|cuda|rocm)(?:-|[/\\]v|@)?$")
 _ASKED = re.compile(rf"version of ({_NAME})(?: are you \w+| do you use| is| used)?\??$")
 _SHOWN = re.compile(rf"name: ({_NAME})\s+version: $")
@@ -127,8 +131,8 @@ _MENTIONED_SYSTEM = re2.compile(
     rf"(?i)(?:^|[\s,])((?:{_SYSTEMS}) ?[0-9]{{1,4}}(?:\.[0-9]+){{0,2}})\b".encode()
 )
 _UNDOTTED = re2.compile(
-    rb"(?i)\b(?:(?:node(?:\.?js)?|java|(?:open)?jdk|cuda|gcc|clang)(?: version:?)? v?[0-9]{1,2}(?:[ ,;)\n]|\.\s|$)"
-    rb"|python3[0-9]{1,2}[\\/])"
+    rb"(?i)\b(?:(?:node(?:\.?js)?|java|(?:open)?jdk|cuda|gcc|clang)(?: version:?)? v?[0-9]{1,2}"
+    rb"(?:[ ,;)\n]|\.\s|$)|python3[0-9]{1,2}[\\/])"
 )
 _NAME_AND_NUMBER = re.compile(r"([a-z.]+)[^0-9]*([0-9]+)")
 
@@ -160,8 +164,11 @@ def _dotted_versions(text: str) -> Iterator[tuple[str, _Trust, str]]:
     previous_end = 0
     for found in _VERSION.finditer(text):
         start, end = found.span()
-        label = _read_label(text[max(previous_end, start - _LONGEST_LABEL) : start])
-        previous_end = end
+        before = text[max(previous_end, start - _LONGEST_LABEL) : start]
+        label = _read_label(before)
+        # In "GCC version: (Ubuntu 11.4.0-1) 11.4.0" the label reaches past the version in brackets.
+        if label or before.rfind("(") <= before.rfind(")"):
+            previous_end = end
         if label is None or _QUANTITY.match(text, end):
             continue
         version = found[0]
@@ -172,24 +179,27 @@ def _dotted_versions(text: str) -> Iterator[tuple[str, _Trust, str]]:
 
 
 def _undotted_versions(data: bytes) -> Iterator[tuple[str, str]]:
-    """ "Node 18", and Windows' "Python310" folder."""
+    """Such as "Node 18", and Windows' Python310 folder."""
     for found in _UNDOTTED.finditer(data):
         if parts := _NAME_AND_NUMBER.match(found.group().decode().lower()):
             name, number = parts.groups()
             if name == "python":
                 yield name, f"3.{number[1:]}"
-            elif int(number) >= 7:  # "cuda 0" and "node 1" are a device and a machine.
+            # "cuda 0" is a device, and "1 node 8 GPUs" a machine.
+            elif int(number) >= 7 and not data.startswith((b"gpu", b"GPU", b"x "), found.end()):
                 yield _ALIASES.get(name, name), number
 
 
 @lru_cache(maxsize=4096)  # Dumps and tracebacks repeat their labels, within a report and between reports.
 def _read_label(before: str) -> _Label | None:
-    before = before.lower()
+    before = before.lower().replace("版本", " version")
     if path := _PATH.search(before):
         return _Label(path[1], _Trust.PATH)
     if shown := _SHOWN.search(before):
         return _package(shown[1], _Trust.STATED)
-    before = before.translate(_MARKUP).removesuffix("v") if before[-2:-1] in " (@=:`\n" else before
+    before = before.translate(_MARKUP)
+    if not before[-2:-1].isalpha():
+        before = before.removesuffix("v")
     above, _, line = before.rpartition("\n")
     if line.strip(" -"):
         return _read_line(line)
@@ -201,7 +211,7 @@ def _read_label(before: str) -> _Label | None:
 
 
 def _read_line(line: str) -> _Label | None:
-    line = _ASIDE.sub("", line.translate(_MARKUP))
+    line = _ASIDE.sub("", line)
     bare = line.rstrip(" .:=@(-^")
     joint = line[len(bare) :].strip()
     phrase = " ".join(bare.split()).replace(" :", ":").removesuffix(": version").removesuffix(" is")
@@ -226,8 +236,8 @@ def _read_line(line: str) -> _Label | None:
         if alone:
             return _package(name, _Trust.LISTED)
         return None if _NOT_RUNNING.search(" ".join(words[-5:])) else _package(name, _Trust.PROSE)
-    # "Version: tool 1.2.3", once a form is flattened.
-    answers_form = len(words) > 1 and words[-2].rstrip(":") == "version"
+    # "Version: name 1.2.3", once a form or the head of a table is flattened.
+    answers_form = len(words) > 1 and words[-2].rstrip(":-") in ("version", "")
     if (alone or answers_form) and line[-1] in " @=" and joint in ("", ":", "@", "="):
         return _package(name, _Trust.LISTED, needs_three_parts=True)
     return None

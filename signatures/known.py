@@ -1,7 +1,7 @@
 """Known failures: the rules in packs/*.yml, and which of them explain an analysis.
 
-A remedy is posted to a stranger's issue, so a rule is tried only on the errors that were judged to be the
-cause, never on the text around them.
+A remedy is posted to a stranger's issue, so a rule is tried only on the error that was judged to be the
+cause, or on its symptoms when no cause was pasted, and never on the text around them.
 """
 
 import hashlib
@@ -55,20 +55,15 @@ def all_rules() -> tuple[Rule, ...]:
 
 
 def match_known(errors: Sequence[Error], text: str, packs: Iterable[str] | None = None) -> tuple[Known, ...]:
-    """The known failures among `errors`, which come most important first. `packs` is None for all of them."""
+    """The known failure, if any, behind `errors`, which come most important first. `packs` is None for all.
+
+    Only the first cause is tried. Later ones are often from attempts that the reporter has since got past.
+    """
     chosen = _chosen(packs)
-    suspects = [error for error in errors if error.role is Role.CAUSE]
+    suspects = [error for error in errors if error.role is Role.CAUSE][:1]
     suspects = suspects or [error for error in errors if error.role is not Role.NOISE]
-    found: list[Known] = []
-    for place, error in enumerate(suspects):
-        rule = _first_rule(error, text, chosen)
-        if rule is None or rule.known in found:
-            continue
-        # A symptom says "the cause is not in this log", which is false once anything better was pasted.
-        if not rule.known.symptom or place == 0 or error.role is not Role.CAUSE:
-            found.append(rule.known)
-    explained = [known for known in found if not known.symptom]
-    return tuple(explained or found[:1])
+    found = [rule.known for error in suspects if (rule := _first_rule(error, text, chosen))]
+    return tuple(sorted(found, key=lambda known: known.symptom)[:1])
 
 
 def _chosen(packs: Iterable[str] | None) -> frozenset[str]:

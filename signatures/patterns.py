@@ -8,7 +8,7 @@ MAX_PATTERN = 2_000
 
 
 class PatternError(ValueError):
-    """A pattern that cannot be run. `index` is its place in the list, or None if the whole set is at fault."""
+    """A pattern that cannot be run. `index` is its place in the list, or None if the set is at fault."""
 
     def __init__(self, reason: str, index: int | None = None) -> None:
         super().__init__(reason)

@@ -28,12 +28,13 @@ _IN_URL = re.compile(
 )
 _NAMED = re.compile(
     r"""(?P<name>pass(?:word|wd|phrase)|secret|token|authorization|bearer
-          |(?:api|access|secret|private|account|auth|license|signing)[_ -]?key)
+          |(?:api|access|secret|private|account|auth|license|signing)[_ -]?key(?:[ ]provided)?)
         (?P<joint>\\?["']?[ ]{0,3}(?:=>|[:=])[ ]{0,3}\\?["']?|[ ]["']?)
         (?P<scheme>(?:basic|bearer|token)[ ])?
         (?P<value>[^\s"'`,;&<>()\[\]{}\\]+)""",
     re.VERBOSE | re.IGNORECASE,
 )
+_PATH = re.compile(r"~?/[a-z.]+/")
 _NO_VALUES = frozenset({"none", "null", "nil", "true", "false", "yes", "no", "undefined", "str", "string"})
 
 
@@ -60,7 +61,7 @@ def _mask_named(text: str) -> str:
 
 def _is_secret(found: re.Match[str]) -> bool:
     name, joint, value = found["name"].lower(), found["joint"], found["value"].rstrip(".:")
-    if value.lower() in _NO_VALUES or value.startswith(("$", "*", ":", "=", "/", "~")):
+    if value.lower() in _NO_VALUES or value.startswith(("$", "*", ":", "=")) or _PATH.match(value):
         return False
     has_digit = any(map(str.isdigit, value))
     if found["scheme"] or (len(value) >= 16 and has_digit and not value.isdigit()):

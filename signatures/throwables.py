@@ -12,9 +12,7 @@ _HEAD = re.compile(
     rf"(?<![\w.$/\\:-])(?P<type>{TYPE})(?:\(\w+\)| \[\w+\]| \((?:0x)?[0-9A-F]+\))?(?: ?[:：](?!:)|$)"
 )
 _PARTS = re.compile(r"(?P<type>[\w.$]+)(?:\(\w+\)| \[\w+\]| \(\w+\))?\s?[:：]?\s*(?P<message>.*)")
-_NESTED = re.compile(
-    r"(?<![\w.$])(?:[a-z_]\w{0,60}\.){0,12}[A-Z][\w$.]{1,120}(?:Error|Exception): (?=\S)"
-)
+_NESTED = re.compile(r"(?<![\w.$])(?:[a-z_]\w{0,60}\.){0,12}[A-Z][\w$.]{1,120}(?:Error|Exception): (?=\S)")
 # Messages that only introduce another error, on the same line or the next.
 _CONTAINER = re.compile(
     r"Failed to import \S+ because of the following error(?: \(look up to see its traceback\))?:"

@@ -40,6 +40,19 @@
   does_not_match:
     - "error: command 'cl.exe' failed with exit code 2"
 
+- id: psycopg2-binary-no-wheel
+  title: psycopg2-binary has no wheel for this system
+  pattern: 'pg_config executable not found'
+  requires: '(?i)psycopg2[-_]binary(?:-[0-9.]+\.tar\.gz|==)|psycopg2_binary\.egg-info'
+  labels: [build]
+  explanation: The installer fell back to compiling it, which needs libpq's headers and the `pg_config` program.
+  remedy: Install a C compiler and `libpq-dev`, or your system's equivalent, and check that `pg_config` is on the `PATH`.
+  source: https://github.com/psycopg/psycopg2/blob/0161d54dbb54ae363089c5ab82f2101cb9df6466/doc/src/install.rst#build-prerequisites
+  matches:
+    - "Downloading psycopg2-binary-2.9.5.tar.gz (384 kB)\nError: pg_config executable not found."
+  does_not_match:
+    - "Error: pg_config executable not found.\n\nIf you prefer to avoid building psycopg2 from source, please install the PyPI\n'psycopg2-binary' package instead."
+
 - id: libpq-missing
   title: PostgreSQL's client development files are missing
   pattern: 'pg_config executable not found|libpq-fe\.h(?:.? file not found|: No such file)'
@@ -70,7 +83,7 @@
 - id: distutils-removed
   title: distutils is gone since Python 3.12
   pattern: 'No module named .?distutils(?:[^\w.]|$)'
-  unless: 'pip-build-env|builds-v0|get_requires_for_build|build backend|Build backend'
+  unless: 'pip-build-env|builds-v0|get_requires_for_build|[Bb]uild backend|setuptools[/\\]__init__|_distutils_hack'
   labels: [dependencies]
   explanation: The code imports `distutils`, which the standard library no longer has.
   remedy: Install `setuptools` in the same environment; it provides a copy.
