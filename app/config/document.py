@@ -27,8 +27,8 @@ Plain: TypeAlias = "str | list[Plain] | dict[str, Plain] | None"
 
 _NULLS = {"", "~", "null"}
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-# Word processors and web pages turn indentation into no-break spaces.
-_INDENT = re.compile("^[ \u00a0]+", re.MULTILINE)
+# Word processors and web pages turn the spaces that YAML depends on into no-break spaces.
+_LAYOUT = re.compile(r"^[ \u00a0-]*(?:[\w-]+:\u00a0+)?", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def _text_of(data: str | bytes) -> str:
     text = decode(data) if isinstance(data, bytes) else data
     # Ctrl-Z is the end-of-file mark of old Windows tools.
     text = re.sub("\r+\n|\r", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
-    text = _INDENT.sub(lambda indent: " " * len(indent[0]), text)
+    text = _LAYOUT.sub(lambda layout: layout[0].replace("\u00a0", " "), text)
     # YAML refuses a tab at the end of a line, where nobody can see it.
     return "\n".join(line.rstrip(" \t") for line in text.split("\n"))
 
@@ -95,6 +95,8 @@ def _syntax_problem(error: MarkedYAMLError, text: str) -> Problem:
     message = f"not valid YAML: {' '.join(filter(None, (error.context, error.problem)))[:200]}"
     if "\t" in lines[index]:
         message += "; use spaces, not tabs"
+    elif lines[index].startswith("```"):
+        message += "; remove the Markdown fence"
     elif re.search(r"[:,\[-]\s*[*@`%]", lines[index]):
         message += "; put a value that starts with *, @, ` or % in quotes"
     elif "escape" in message:

@@ -227,7 +227,7 @@ def _pattern(value: object) -> str:
 
 
 def run_together(patterns: tuple[str, ...]) -> tuple[str, ...]:
-    """Patterns that RE2 takes one by one can still be too large as a set. `PatternError` is a `ValueError`."""
+    """Patterns that RE2 takes one by one can still be too large as a set."""
     if len(patterns) > 1:
         PatternSet(patterns)
     return patterns

@@ -70,7 +70,7 @@ def label_events(case: Case, label: str) -> list[EventRecord]:
 
 
 def quiet_since(case: Case, label: str | None) -> datetime:
-    """The last activity, or the end of the last cycle, whoever ended it: each cycle takes a full idle period."""
+    """The last activity, or the end of the last cycle, whoever ended it: each takes a full idle period."""
     times = [case.active_at]
     for event in case.events:
         is_unmarking = (

@@ -22,9 +22,11 @@ _FILLER = (
 )
 _START = rf"(?:^|[,;:—] ?|- ){_FILLER}{{0,2}}"
 _GIVE = (
-    r"(?:share|provide|post|paste|attach|include|upload|send|give|show|tell|add (?:more|some|your|the (?:full|output))|fill|describe|explain|clarify"
+    r"(?:share|provide|post|paste|attach|include|upload|send|give|show|tell"
+    r"|add (?:more|some|your|the (?:full|output))|fill|describe|explain|clarify"
     r"|elaborate|expand on|say more|confirm|specify|reproduce|bisect|narrow|minimi[sz]e|reduce|link"
-    r"|(?:create|make|produce|write|put together|come up with) (?:\w+ ){1,3}(?:repro\w*|example|mre|test ?case))"
+    r"|(?:create|make|produce|write|put together|come up with) (?:\w+ ){1,3}(?:repro\w*|example|mre"
+    r"|test ?case))"
 )
 _EVIDENCE = (
     r"(?:info|information|details?|context|logs?|output|repro|reproduction|reproducer|mre|mcve|steps"
@@ -36,21 +38,32 @@ CONFIRMS = _any(
     rf"(?:i|we) {_ADVERBS}(?:can|could|(?:am|are|was|were) {_ADVERBS}able to|managed to) {_ADVERBS}"
     r"(?:repro|reproduce|replicate|confirm)",
     rf"(?:i|we) (?:have )?{_ADVERBS}(?:reproduced|replicated|bisected|(?:see|get|hit) (?:the same|this too))",
-    rf"(?:i|we) {_ADVERBS}(?:see|found|know|understand) (?:the (?:bug|problem|issue|cause)|what is (?:wrong|going))",
+    rf"(?:i|we) {_ADVERBS}(?:see|found|know|understand) (?:the (?:bug|problem|issue|cause)"
+    r"|what is (?:wrong|going))",
     r"^(?:\w+, )?(?:confirmed|reproduced|reproducible|reproduces|can (?:confirm|repro|reproduce))",
-    rf"(?:is|like|be|seems?|found|probably|likely|definitely) {_ADVERBS}(?:an?|our|my) (?:(?!not)\w+ )?{_DEFECT}",
-    r"is (?:indeed|definitely|clearly) (?:wrong|incorrect|broken|missing|misleading)|in fixing this|(?:first|separate) commit",
+    rf"(?:is|like|be|seems?|found|probably|likely|definitely) {_ADVERBS}(?:an?|our"
+    rf"|my) (?:(?!not)\w+ )?{_DEFECT}",
+    r"is (?:indeed|definitely|clearly) (?:wrong|incorrect|broken|missing|misleading)|in fixing this"
+    r"|(?:first|separate) commit",
     r"(?:good|nice|great) (?:catch|find|spot)|our (?:bug|fault|bad|mistake)|on our (?:end|side)",
-    r"(?:should|needs to|has to|must|can|could) (?:\w+ )?be (?:fixed|improved|addressed|documented)(?! (?:in|by|now))",
-    r"(?:prs?|pull requests?|patch(?:es)?|contributions?|help|fix(?:es)?) (?:\w+ ){0,4}(?:welcome|appreciated)",
-    r"(?:accept|welcome|review|merge|take|open|submit|send|make|file|raise|create|contribute|contributing|opening"
-    r"|submitting|sending|making|up for|put up) (?:a|the) (?:\w+ )?(?:pr|pull request|patch|fix|contribution)",
-    r"(?:like|want|willing|interested|able|free) (?:to|in) (?:contribut\w+|work(?:ing)? on|implement\w*|fix\w*|tackle)",
-    r"(?:keep|leave|keeping|leaving) (?:this|it|the issue)(?: \w+)? open|on (?:the|our|my) (?:roadmap|backlog|list|radar)",
-    r"(?:use|using|repurpose) this (?:issue |one )?to track|(?:fix|pr|patch) is (?:up|coming|on the way|in review)",
+    r"(?:should|needs to|has to|must|can|could) (?:\w+ )?be (?:fixed|improved|addressed"
+    r"|documented)(?! (?:in|by|now))",
+    r"(?:prs?|pull requests?|patch(?:es)?|contributions?|help|fix(?:es)?) (?:\w+ ){0,4}(?:welcome"
+    r"|appreciated)",
+    r"(?:accept|welcome|review|merge|take|open|submit|send|make|file|raise|create|contribute|contributing"
+    r"|opening"
+    r"|submitting|sending|making|up for|put up) (?:a|the) (?:\w+ )?(?:pr|pull request|patch|fix"
+    r"|contribution)",
+    r"(?:like|want|willing|interested|able|free) (?:to|in) (?:contribut\w+|work(?:ing)? on|implement\w*"
+    r"|fix\w*|tackle)",
+    r"(?:keep|leave|keeping|leaving) (?:this|it|the issue)(?: \w+)? open"
+    r"|on (?:the|our|my) (?:roadmap|backlog|list|radar)",
+    r"(?:use|using|repurpose) this (?:issue |one )?to track"
+    r"|(?:fix|pr|patch) is (?:up|coming|on the way|in review)",
 )
 PROMISES = _any(
-    rf"(?:i|we) {_ADVERBS}(?:will|shall|plan|intend|hope to|(?:am|are) (?:going|planning|about) to)(?! not| need)",
+    rf"(?:i|we) {_ADVERBS}(?:will|shall|plan|intend|hope to|(?:am|are) (?:going|planning|about) to)(?! not"
+    r"| need)",
     rf"(?:i|we) {_ADVERBS}(?:can|could|should|need to|have to|would like to|(?:am|are) happy to) {_ADVERBS}"
     r"(?:look|take|have a look|investigate|dig|check|try|fix|debug|test|think)",
     r"let me(?! know)|let us(?! know)|(?:looking|digging) into|investigating|working on|taking a look",
@@ -67,24 +80,30 @@ LEAVES_OPEN = _any(
     r"(?:seems?|sounds?|is|be) (?:\w+ )?(?:reasonable|useful|nice|fair|worth\w*|cool)",
     r"(?:good|fair|interesting|nice|great) (?:idea|point|suggestion)|agreed?|open to|(?:fine|okay|ok) with",
     r"not (?:intended|intentional)|(?:seems?|looks?|is) (?:off|broken)|improv\w+|hesitant|interested in",
-    r"in the meantime|meanwhile|for now|work(?:ing)?[ -]?arounds?|stopgap|the fix (?:is|would)|(?:right|correct) place",
+    r"in the meantime|meanwhile|for now|work(?:ing)?[ -]?arounds?|stopgap|the fix (?:is|would)"
+    r"|(?:right|correct) place",
 )
 # A tip beside one of these is a guess or a stopgap, and no answer.
 HEDGES = _any(
     r"we (?:\w+ly )?(?:do|did|have|are) not|not (?:\w+ )?(?:supported|implemented|possible)|no support",
     r"(?:does|do) not (?:\w+ )?support|no (?:\w+ )?way|unsupported|limitations?|unfortunate(?:ly)?",
-    r"yet|right now|at the moment|at present|currently|today|until|eventually|future|temporar\w+|hack\w*|plans?",
+    r"yet|right now|at the moment|at present|currently|today|until|eventually|future|temporar\w+|hack\w*"
+    r"|plans?",
     r"makes? sense|should not (?:happen|fail|be)|not expected|(?:seems?|looks?) wrong",
     r"weird|strange|odd|surpris\w+|confusing|not (?:\w+ )?sure|unsure|not know|no idea|wonder\w*",
-    r"^(?:oh|ah|oops|wait|hm+|actually|never ?mind|correction|edit)|scratch that|i (?:was wrong|misread|misunderstood)",
+    r"^(?:oh|ah|oops|wait|hm+|actually|never ?mind|correction|edit)|scratch that"
+    r"|i (?:was wrong|misread|misunderstood)",
 )
 REQUESTS = _any(
-    rf"(?:can|could|would|will) (?:you|u) (?:please |kindly |be able to )?{_ADVERBS}(?:try (?:to |and ))?{_GIVE}",
+    r"(?:can|could|would|will) (?:you|u) (?:please |kindly "
+    rf"|be able to )?{_ADVERBS}(?:try (?:to |and ))?{_GIVE}",
     rf"(?:please|pls|kindly),? {_ADVERBS}(?:try to )?{_GIVE}",
-    r"(?:would|do) you mind (?:\w+ )?(?:shar|provid|post|past|attach|upload|send|giv|show|tell|explain|clarify)ing",
+    r"(?:would|do) you mind (?:\w+ )?(?:shar|provid|post|past|attach|upload|send|giv|show|tell|explain"
+    r"|clarify)ing",
     rf"(?:possible|able) (?:for you )?to {_GIVE}(?=.{{0,300}}\?)|any chance you (?:can|could) {_GIVE}",
     rf"(?:if|once|unless) you (?:can|could|are able to) {_GIVE}|(?:we|i) (?:\w+ )?need you to",
-    rf"(?:we|i) (?:will |would |are going to )?{_ADVERBS}need (?!to (?!see|know))(?:[\w,-]+ ){{0,4}}(?:{_EVIDENCE}|example)",
+    rf"(?:we|i) (?:will |would |are going to )?{_ADVERBS}need (?!to (?!see"
+    rf"|know))(?:[\w,-]+ ){{0,4}}(?:{_EVIDENCE}|example)",
     rf"do you have (?:\w+ ){{0,3}}{_EVIDENCE}|without (?:a|an|more|further) (?:\w+ ){{0,2}}{_EVIDENCE}",
     rf"{_EVIDENCE} (?:\w+ ){{0,3}}would (?:\w+ )?(?:help|be (?:\w+ )?(?:helpful|useful))",
     r"is (?:this|it|that) still (?:an? )?(?:issue|problem|happening|relevant|occurring|reproducible)",
@@ -92,9 +111,11 @@ REQUESTS = _any(
 )
 # A request to try or check something, which may as well be a stopgap.
 SUGGESTS = _any(
-    r"(?:can|could|would) (?:you|u) (?!(?:please )?(?:like|be (?:willing|interested|open)|want|prefer|expect))\w+",
+    r"(?:can|could|would) (?:you"
+    r"|u) (?!(?:please )?(?:like|be (?:willing|interested|open)|want|prefer|expect))\w+",
     r"(?:please|pls|kindly),? (?:try|check|test|run|re-?run|retry|verify|update|upgrade|reinstall)",
-    r"(?:would|do) you mind|(?:have|did) you (?:tried|try|checked|check)|let (?:us|me) know (?:if|whether) (?:it|that|this)",
+    r"(?:would|do) you mind|(?:have|did) you (?:tried|try|checked|check)"
+    r"|let (?:us|me) know (?:if|whether) (?:it|that|this)",
 )
 QUESTIONS = _any(
     rf"{_START}(?:do|did|does|are|were|have|has|is|was|what|which|how|where|when)\b(?! (?:not|i|we)\b)",
@@ -116,10 +137,15 @@ ANSWERS = _any(
     rf"{_START}(?:please )?try(?! to)|^{_FILLER}?(?:please )?(?:use|upgrade|update to|set|make sure)",
     r"(?:i|we) (?:would )?(?:recommend|suggest) (?:\w+ing|you)",
     r"(?:you are|you were|are you) looking for",
-    rf"(?:see|read|refer to|check|check out|look at|follow)(?: also)?:? (?:(?:\w+ ){{0,3}}(?:docs?|documentation|faq|guide|readme|manual|wiki|tutorial)|{LINK})",
+    r"(?:see|read|refer to|check|check out|look at"
+    rf"|follow)(?: also)?:? (?:(?:\w+ ){{0,3}}(?:docs?|documentation|faq|guide|readme|manual|wiki|tutorial)"
+    rf"|{LINK})",
     r"(?:is|are) (?:documented|explained|described|covered|answered) (?:in|at|here)",
-    r"(?:this|that|it|behaviou?r) is (?:\w+ly |the )?(?:expected|intended|intentional|by design)|works? as (?:intended|designed)",
-    r"(?:was|been|is|be) (?:already |now )?(?:fixed|resolved|solved) (?:in|by|since|as of|now)|^(?:fixed|resolved) (?:in|by)",
+    r"(?:this|that|it|behaviou?r) is (?:\w+ly |the )?(?:expected|intended|intentional|by design)"
+    r"|works? as (?:intended|designed)",
+    r"(?:was|been|is|be) (?:already |now )?(?:fixed|resolved|solved) (?:in|by|since|as of|now)"
+    r"|^(?:fixed|resolved) (?:in|by)",
     r"(?:solution|answer|fix) (?:under|in|from) (?:that|the (?:linked|other|earlier)) (?:issue|thread)",
-    r"here is (?:a|an|the) (?:\w+ )?working example|(?:upstream|to the \w+ (?:repo|repository|project)) instead",
+    r"here is (?:a|an|the) (?:\w+ )?working example"
+    r"|(?:upstream|to the \w+ (?:repo|repository|project)) instead",
 )

@@ -1,4 +1,4 @@
-"""When each repository's policies are due. It is all derived from the last sweep, so a missed one is made up."""
+"""When each repository's policies are due. It follows from the last sweep, so a missed one is made up."""
 
 from datetime import UTC, datetime
 

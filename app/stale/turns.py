@@ -161,4 +161,4 @@ def _settled(
         Issue.state == "closed",
         Issue.state_reason.is_distinct_from("duplicate"),
     )
-    return {number: closed_at for number, closed_at in session.execute(query)} if numbers else {}
+    return dict(session.execute(query).all()) if numbers else {}

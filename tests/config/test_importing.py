@@ -14,7 +14,8 @@ NOTHING_EXEMPT = Exempt(labels=(), milestones=False, assignees=False, upvotes=No
 
 def workflow(*steps):
     """Each step's inputs start on line 10 of the first."""
-    head = "on:\n  schedule:\n    - cron: '30 1 * * *'\njobs:\n  stale:\n    runs-on: ubuntu-latest\n    steps:\n"
+    head = "on:\n  schedule:\n    - cron: '30 1 * * *'\n"
+    head += "jobs:\n  stale:\n    runs-on: ubuntu-latest\n    steps:\n"
     step = "      - uses: actions/stale@v10\n        with:\n"
     return head + "".join(step + "".join(f"          {line}\n" for line in lines) for lines in steps)
 
@@ -143,7 +144,8 @@ def test_an_empty_probot_file_has_that_apps_defaults_and_a_warning_about_its_lab
 def test_probot_settings_are_carried_over_with_those_for_issues_on_top():
     config, differences = imported(
         "daysUntilStale: 90\ndaysUntilClose: 0\nstaleLabel: idle\nexemptLabels: keep\nonlyLabels: [a, b]\n"
-        "exemptAssignees: true\nexemptProjects: true\nmarkComment: >\n  Quiet\n  here.\nunmarkComment: Thanks\n"
+        "exemptAssignees: true\nexemptProjects: true\nmarkComment: >\n  Quiet\n  here.\nunmarkComment: "
+        "Thanks\n"
         "limitPerRun: 5\nissues:\n  daysUntilStale: 20\npulls:\n  daysUntilStale: 3\n"
     )
     (policy,) = config.stale
@@ -161,9 +163,7 @@ def test_probot_for_pull_requests_only_turns_the_sweep_off():
     assert imported("only: pulls")[0].stale == ()
 
 
-@pytest.mark.parametrize(
-    "text", ["jobs: {build: {steps: [{uses: actions/checkout@v4}]}}", "mode: live", "hello"]
-)
+@pytest.mark.parametrize("text", ["jobs: {build: {steps: [{uses: x/y@v4}]}}", "mode: live", "hello"])
 def test_another_kind_of_file_is_refused(text):
     with pytest.raises(ConfigError, match="actions/stale"):
         convert(text)

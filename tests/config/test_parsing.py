@@ -84,6 +84,7 @@ def test_files_that_mean_the_defaults(text):
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", " \t\n\n"),
         CLEAN.replace("  ", "\u00a0\u00a0"),
+        CLEAN.replace(": ", ":\u00a0").replace("- ", "-\u00a0"),
         "---\n" + CLEAN + "---\n",
         CLEAN.replace(": 2", ': "2"')
         .replace("0.8", "'0.8'")
@@ -175,6 +176,8 @@ def test_policies_can_share_settings_through_an_anchor():
         ('stale: {message: "\\ud800"}', "U+D800"),
         ("mode: live\nx: \x07", "line 2: YAML does not allow the character U+0007"),
         ("%YAML 9.9\n---\na: b", "not valid YAML"),
+        ("```yaml\nmode: live\n```", "remove the Markdown fence"),
+        ("stale: {only: {opened_after: 01/02/2024}}", "expected a date as YYYY-MM-DD"),
         ("daysUntilStale: 3", "samecause config import"),
     ],
 )

@@ -76,7 +76,8 @@ def _differences(draft: Draft) -> None:
     if word(draft.policy.get("label")) == "wontfix":
         draft.note(
             "staleLabel",
-            "the mark is wontfix, so issues that people labelled wontfix count as stale; consider `label: stale`",
+            "the mark is wontfix, so issues that people labelled wontfix count as stale; consider `label: "
+            "stale`",
         )
     for key, node in draft.settings.items():
         if key not in _KEYS.values():

@@ -1,0 +1,136 @@
+"""`samecause sweep`"""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+from sqlalchemy import func, select
+
+from app.actions.executor import drain
+from app.domain.actions import Origin, State
+from app.domain.errors import Failure, RetryLater, UserError
+from app.domain.modes import Mode
+from app.ops.boot import open_runtime
+from app.ops.logs import configure_logging
+from app.runtime import Runtime
+from app.settings import load_settings
+from app.stale.decision import Verdict
+from app.stale.plan import why_observing
+from app.stale.sweep import dry_run, sweep_now
+from app.store.repositories import config_of, find_repository
+from app.store.tables.ledger import ActionRow
+from app.store.tables.mirror import Issue, Repository
+
+app = typer.Typer()
+
+_TITLE_WIDTH = 50
+
+
+@app.command()
+def sweep(
+    repo: Annotated[
+        str | None, typer.Option(metavar="OWNER/NAME", help="One repository, in place of all installed ones.")
+    ] = None,
+    is_dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Print each open issue, what would happen and why.")
+    ] = False,
+) -> None:
+    """Run the stale sweep now, and return when its writes are done. A server may be running, or not."""
+    settings = load_settings()
+    configure_logging(settings)
+    problems: list[str] = []
+    with open_runtime(settings) as runtime:
+        for repository in _repositories(runtime, repo):
+            try:
+                found = (_rehearse if is_dry_run else _run)(runtime, repository)
+            except (Failure, RetryLater) as error:
+                found = [str(error)]
+            problems += [f"{repository.full_name}: {problem}" for problem in found]
+    if problems:
+        raise Failure("\n".join(problems))
+
+
+def _repositories(runtime: Runtime, name: str | None) -> list[Repository]:
+    with runtime.db.transaction() as session:
+        if name is not None and (repository := find_repository(session, name)):
+            return [repository]
+        known = session.scalars(select(Repository).order_by(Repository.full_name)).all()
+    if name is None and (installed := [repository for repository in known if repository.installed]):
+        return installed
+    problem = f"{name} is not a known repository." if name is not None else "The App is in no repository."
+    names = ", ".join(repository.full_name for repository in known[:10])
+    hint = (
+        f"--repo takes one of: {names}." if known else "Run `samecause serve` once, with the same settings."
+    )
+    raise UserError(f"{problem} {hint}")
+
+
+def _rehearse(runtime: Runtime, repository: Repository) -> list[str]:
+    plan, errors = dry_run(runtime, repository)
+    name = repository.full_name
+    lines = [_line(name, verdict, f"would {verdict.step}") for verdict in plan.steps]
+    lines += [_line(name, verdict, f"{verdict.step} later (limit)") for verdict in plan.deferred]
+    lines += [
+        _line(name, verdict, f"{verdict.step} from {verdict.due_at:%Y-%m-%d}") for verdict in plan.upcoming
+    ]
+    lines += [_line(name, verdict, "leave") for verdict in plan.left]
+    sys.stdout.writelines(lines)
+    _summarise(runtime, repository, f"dry run of {len(lines):,} issues", plan.steps, len(plan.deferred))
+    return errors
+
+
+def _run(runtime: Runtime, repository: Repository) -> list[str]:
+    with runtime.db.transaction() as session:
+        before = session.scalar(select(func.max(ActionRow.id))) or 0
+    outcome = sweep_now(runtime, repository)
+    if repository.installed:
+        drain(runtime, repository.id)
+    with runtime.db.transaction() as session:
+        undone = session.execute(
+            select(Issue.number, ActionRow.state, ActionRow.note)
+            .join(Issue)
+            .where(ActionRow.repository_id == repository.id, ActionRow.id > before)
+            .where(ActionRow.origin.in_((Origin.SWEEP, Origin.UNSTALE)), ActionRow.state != State.DONE)
+            .order_by(ActionRow.id.desc())
+        ).all()
+    fates = {number: f"{state}: {note}" if note else state for number, state, note in undone}
+    for verdict in outcome.steps:
+        fate = fates.get(verdict.case.number)
+        sys.stdout.write(
+            _line(repository.full_name, verdict, f"{verdict.step} ({fate})" if fate else verdict.step)
+        )
+    _summarise(runtime, repository, "swept", outcome.steps, outcome.deferred)
+    failed = {number for number, state, _ in undone if state not in (State.SUPERSEDED, State.OBSERVED)}
+    return outcome.errors + [f"#{number}: {fates[number]}" for number in sorted(failed)]
+
+
+def _line(repository: str, verdict: Verdict, what: str) -> str:
+    title = verdict.case.title
+    title = title if len(title) <= _TITLE_WIDTH else title[: _TITLE_WIDTH - 3] + "..."
+    columns = (f"{repository}#{verdict.case.number}", what, verdict.reason, title)
+    return "\t".join(map(_printable, columns)) + "\n"
+
+
+def _printable(text: str) -> str:
+    """Titles and labels are anyone's text, and a terminal obeys control characters."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+def _summarise(
+    runtime: Runtime, repository: Repository, what: str, steps: Sequence[Verdict], later: int
+) -> None:
+    with runtime.db.transaction() as session:
+        repository = session.get_one(Repository, repository.id)
+    counts = [f"{step} {count:,}" for step, count in Counter(verdict.step for verdict in steps).items()]
+    counts += [f"{later:,} past the limit"] if later else []
+    notes = [f"{what}: {', '.join(counts) or 'nothing to do'}"]
+    if not config_of(repository).stale:
+        notes.append("its config has `stale: false`")
+    if repository.config_error:
+        notes.append("its config file is invalid, so the last valid one applies")
+    if why := why_observing(repository):
+        notes.append(f"{'not swept' if repository.mode is Mode.PAUSED else 'only observing'}: {why}")
+    for note in notes:
+        print(_printable(f"{repository.full_name}: {note}"), file=sys.stderr)

@@ -1,0 +1,236 @@
+"""Running a sweep: plan from the store, check each step against GitHub, record it."""
+
+import hashlib
+import logging
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from sqlalchemy import distinct, func, or_, select, update
+from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.orm import Session
+
+from app.actions import ledger
+from app.config.model import Policy
+from app.domain.actions import Origin, State
+from app.domain.modes import Mode
+from app.github.errors import GitHubError
+from app.runtime import Runtime
+from app.stale import writes
+from app.stale.activity import judge, learn_roles
+from app.stale.decision import ADVANCING, Verdict
+from app.stale.plan import Allowance, Plan, plan_sweep
+from app.stale.schedule import due_policies, next_sweep_at
+from app.stale.turns import refresh_turns
+from app.store import jobs
+from app.store.queue import Job, Queue, enqueue
+from app.store.repositories import config_of
+from app.store.tables.ledger import ActionRow
+from app.store.tables.mirror import Repository, Source
+from app.store.tables.stale import Sweep, Turn
+from app.sync.catch_up import poll_repository
+from app.sync.config import refresh_config
+from app.sync.refresh import refresh_issue
+
+log = logging.getLogger(__name__)
+
+SWEEP = Job("stale.sweep", Queue.BULK, priority=2)
+"""repository_id"""
+
+# A few issues that GitHub cannot serve must not hold up the rest; this many mean that it is down.
+_MOST_ERRORS = 20
+_RETRY_AFTER = timedelta(minutes=10)
+_RECHECK_AFTER = timedelta(hours=12)
+_RECHECKS = 30
+
+
+@dataclass
+class Outcome:
+    steps: list[Verdict] = field(default_factory=list)
+    deferred: int = 0
+    errors: list[str] = field(default_factory=list)
+    cut_short: bool = False
+
+
+def queue_due_sweeps(runtime: Runtime) -> None:
+    """Run every minute. A sweep stays due until it has finished, even if it was missed or cut short."""
+    now = runtime.clock()
+    with runtime.db.transaction() as session:
+        ids = session.scalars(select(Repository.id).where(Repository.source == Source.APP)).all()
+    for repository_id in ids:
+        with runtime.db.transaction() as session:
+            if (repository := session.get(Repository, repository_id)) is None:
+                continue
+            state = _state(session, repository, now)
+            repository.next_sweep_at = next_sweep_at(repository)
+            if repository.next_sweep_at and max(repository.next_sweep_at, state.retry_at or now) <= now:
+                enqueue(session, SWEEP, repository_id=repository_id)
+
+
+def sweep_if_due(runtime: Runtime, repository_id: int) -> None:
+    with runtime.db.lock(f"sweep:{repository_id}"):
+        with runtime.db.transaction() as session:
+            repository = session.get(Repository, repository_id)
+        if repository and due_policies(repository, runtime.clock()):
+            _sweep(runtime, repository, scheduled=True)
+
+
+def sweep_now(runtime: Runtime, repository: Repository) -> Outcome:
+    """Every policy, whatever its schedule. It waits for a sweep that is running."""
+    with runtime.db.lock(f"sweep:{repository.id}", wait=3600):
+        return _sweep(runtime, repository, scheduled=False)
+
+
+def dry_run(runtime: Runtime, repository: Repository) -> tuple[Plan, list[str]]:
+    """The plan, and what could not be read from GitHub for it. It records no action and moves no schedule."""
+    errors = _catch_up(runtime, repository).errors
+    with runtime.db.transaction() as session:
+        return plan_sweep(session, session.get_one(Repository, repository.id), runtime.clock()), errors
+
+
+def _catch_up(runtime: Runtime, repository: Repository) -> Outcome:
+    """No server may have been listening, so look for what changed."""
+    outcome = Outcome()
+    if repository.installed:
+        try:
+            # Without the config nothing may be done. A failed poll only hides issues, as each is read anew.
+            outcome.cut_short = True
+            refresh_config(runtime, repository.id)
+            outcome.cut_short = False
+            poll_repository(runtime, repository.id)
+        except GitHubError as error:
+            outcome.errors.append(str(error))
+    refresh_turns(runtime, repository.id)
+    return outcome
+
+
+def _sweep(runtime: Runtime, repository: Repository, scheduled: bool) -> Outcome:
+    outcome = _catch_up(runtime, repository)
+    now = runtime.clock()
+    with runtime.db.transaction() as session:
+        repository = session.get_one(Repository, repository.id)
+        if repository.mode is Mode.PAUSED:
+            return outcome
+        state = _state(session, repository, now)
+        is_resumed = state.started_at is not None and state.finished_at is None
+        allowance = Allowance(
+            _already_spent(session, repository.id, state.started_at if is_resumed else None)
+        )
+        state.started_at, state.finished_at = state.started_at if is_resumed else now, None
+        plan = plan_sweep(session, repository, now)
+        rechecks = _to_recheck(session, plan, now) if plan.observing is None else []
+    policies = due_policies(repository, now) if scheduled else config_of(repository).stale
+    for verdict in (*plan.steps, *plan.deferred, *rechecks):
+        if outcome.cut_short:
+            break
+        if verdict.is_due(now) and verdict.step in ADVANCING and verdict.policy not in policies:
+            continue
+        if verdict.is_due(now) and not allowance.has_room(verdict):
+            outcome.deferred += 1
+            continue
+        try:
+            taken = _take(runtime, repository, verdict, policies, allowance, reread=plan.observing is None)
+        except GitHubError as error:
+            outcome.errors.append(f"#{verdict.case.number}: {error}")
+            outcome.cut_short = len(outcome.errors) >= _MOST_ERRORS
+        else:
+            outcome.steps += [taken] if taken else []
+    _finish(runtime, repository.id, plan, outcome, now)
+    return outcome
+
+
+def _take(
+    runtime: Runtime,
+    repository: Repository,
+    planned: Verdict,
+    policies: tuple[Policy, ...],
+    allowance: Allowance,
+    reread: bool,
+) -> Verdict | None:
+    """Decide again on what GitHub says now, and record that."""
+    issue_id = planned.case.issue_id
+    if reread:
+        if not refresh_issue(runtime, issue_id):
+            return None
+        learn_roles(runtime, repository, issue_id)
+    now = runtime.clock()
+    with runtime.db.transaction() as session:
+        repository = session.get_one(Repository, repository.id)
+        verdict = judge(session, repository, issue_id, now)
+        if planned.mark is not None:
+            session.execute(update(Turn).where(Turn.issue_id == issue_id).values(reread_at=now))
+        if verdict is None or not verdict.is_due(now) or not allowance.has_room(verdict):
+            return None
+        if repository.mode is Mode.PAUSED or (verdict.step in ADVANCING and verdict.policy not in policies):
+            return None
+        writes.record(session, repository, verdict, now)
+    allowance.spend(verdict)
+    return verdict
+
+
+def _to_recheck(session: Session, plan: Plan, now: datetime) -> list[Verdict]:
+    """Marked issues, a few each sweep: a vote or a linked pull request sends no webhook and is not polled."""
+    marked = {v.case.issue_id: v for v in (*plan.upcoming, *plan.left) if v.mark and v.case.deeds}
+    query = (
+        select(Turn.issue_id)
+        .where(Turn.issue_id == func.any(list(marked)))
+        .where(or_(Turn.reread_at.is_(None), Turn.reread_at <= now - _RECHECK_AFTER))
+        .order_by(Turn.reread_at.nulls_first(), Turn.issue_id)
+        .limit(_RECHECKS)
+    )
+    return [marked[issue_id] for issue_id in session.scalars(query)] if marked else []
+
+
+def _already_spent(session: Session, repository_id: int, resumed_from: datetime | None) -> int:
+    """Issues whose writes are still waiting, and those that this sweep reached before it was cut short."""
+    counts = ActionRow.state.in_((State.PENDING, State.SENDING))
+    if resumed_from is not None:
+        counts |= (ActionRow.state == State.DONE) & (ActionRow.created_at >= resumed_from)
+    query = select(func.count(distinct(ActionRow.issue_id))).where(
+        ActionRow.repository_id == repository_id, ActionRow.origin == Origin.SWEEP, counts
+    )
+    return session.scalar(query) or 0
+
+
+def _finish(runtime: Runtime, repository_id: int, plan: Plan, outcome: Outcome, began: datetime) -> None:
+    errors, now = outcome.errors, runtime.clock()
+    with runtime.db.transaction() as session:
+        repository = session.get_one(Repository, repository_id)
+        state = session.get_one(Sweep, repository_id)
+        state.visited = sum(map(len, (plan.steps, plan.deferred, plan.upcoming, plan.left)))
+        state.deferred = outcome.deferred
+        state.error = (
+            (errors[0] + (f" (and {len(errors) - 1} more)" if errors[1:] else "")) if errors else None
+        )
+        if outcome.cut_short:
+            state.retry_at = now + _RETRY_AFTER
+        else:
+            state.finished_at, state.retry_at, repository.last_sweep_at = now, None, began
+        repository.next_sweep_at = next_sweep_at(repository)
+    log.log(
+        logging.WARNING if errors else logging.INFO,
+        "Swept %s: %d issues, %d steps, %d left for later%s",
+        *(repository.full_name, state.visited, len(outcome.steps), outcome.deferred),
+        f"; {state.error}" if errors else "",
+    )
+
+
+def _state(session: Session, repository: Repository, now: datetime) -> Sweep:
+    """The repository's row, after taking back what an earlier config had decided and not yet sent."""
+    config = config_of(repository)
+    digest = hashlib.sha256(repr((config.stale, config.turn, config.needs_info)).encode()).hexdigest()
+    if (state := session.get(Sweep, repository.id)) is None:
+        session.execute(
+            insert(Sweep).values(repository_id=repository.id, config_digest=digest).on_conflict_do_nothing()
+        )
+        return session.get_one(Sweep, repository.id)
+    if state.config_digest != digest:
+        state.config_digest = digest
+        unsent = select(ActionRow.id).where(
+            ActionRow.repository_id == repository.id,
+            ActionRow.origin == Origin.SWEEP,
+            ActionRow.state == State.PENDING,
+            ActionRow.previous_id.is_(None),
+        )
+        ledger.supersede(session, session.scalars(unsent).all(), "The config changed.", now)
+        enqueue(session, jobs.REFRESH_TURNS, repository_id=repository.id)
+    return state

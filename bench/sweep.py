@@ -1,0 +1,145 @@
+"""How long `samecause sweep --dry-run` takes over 50,000 open issues, start-up and printing included.
+
+usage: python bench/sweep.py [--cold]
+
+The database is made once and kept, beside that of synthetic.py. A tenth of its issues are marked and warned.
+With --cold every turn is derived again first, as after an upgrade or a change of the labels that decide it.
+"""
+
+import argparse
+import os
+import random
+import subprocess
+import sys
+import time
+from collections import Counter
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psycopg
+import synthetic
+from psycopg.conninfo import make_conninfo
+from sqlalchemy import delete, insert, select, text
+
+from app.domain.actions import Kind, Origin, State
+from app.domain.records import Actor, CommentRecord, EventKind, IssueRecord, RepositoryRecord, Thread
+from app.runtime import Runtime
+from app.settings import Settings
+from app.stale import marks
+from app.stale.case import Occasion
+from app.stale.plan import outlook
+from app.stale.turns import refresh_turns
+from app.store.database import Database
+from app.store.migrate import migrate
+from app.store.repositories import ensure_repository, set_config
+from app.store.tables.ledger import ActionRow
+from app.store.tables.mirror import IssueEvent, Repository, Source
+from app.store.tables.stale import Turn
+from app.sync.mirror import store_threads
+
+ISSUES = 50_000
+NAME = "bench/backlog"
+GRACE = timedelta(days=14)
+MAINTAINER, REPORTER = Actor("maintainer", association="MEMBER"), Actor("reporter")
+REPLIES = (
+    "Thanks for the report. Could you share the full log, and tell us which version you run?",
+    "You can set `cache_dir` to another folder. See https://example.org/docs/cache for the details.",
+    "I can reproduce this on the latest release. It looks like a bug in the resolver.",
+    "This is related to #12, where the design is still being discussed.",
+)
+
+
+def thread(number: int, now: datetime) -> Thread:
+    chance = random.Random(number)
+    is_marked = number % 10 == 0
+    opened = now - timedelta(days=chance.uniform(90 if is_marked else 6, 1500))
+    comments = []
+    for turn in range(1 if is_marked else chance.randint(0, 5)):
+        at = opened + timedelta(days=turn + 1)
+        said = REPLIES[0] if is_marked else chance.choice(REPLIES)
+        body, author = ("It still happens.", REPORTER) if turn % 2 else (said, MAINTAINER)
+        comments.append(CommentRecord(body, at, at, author))
+    labels = ("bug", "stale") if is_marked else chance.choice([("bug",), ("question",), ("enhancement",), ()])
+    title, body = (" ".join(chance.choices(synthetic.WORDS[:5_000], k=count)) for count in (7, 150))
+    issue = IssueRecord(number, title, opened, opened, body, REPORTER, state="open", labels=labels)
+    return Thread(issue, tuple(comments))
+
+
+def fill(db: Database) -> None:
+    now = datetime.now(UTC)
+    with db.transaction() as session:
+        repository = ensure_repository(session, RepositoryRecord(NAME), Source.IMPORT, now)
+        set_config(repository, f"stale: {{close_after: {GRACE.days}d}}", None, now)
+    for start in range(1, ISSUES, 500):
+        with db.transaction() as session:
+            issues = store_threads(
+                session, repository.id, [thread(n, now) for n in range(start, start + 500)]
+            )
+            actions, events = [], []
+            for issue in (issue for issue in issues.values() if issue.has_label("stale")):
+                quiet, at = issue.created_at + timedelta(days=1), now - timedelta(days=issue.number % 23)
+                common = {"issue_id": issue.id, "created_at": at, "label": "stale"}
+                events.append(common | {"kind": EventKind.LABELED, "actor_is_bot": True})
+                common |= {"repository_id": repository.id, "origin": Origin.SWEEP, "reason": "idle"}
+                common |= {"assumes": {}, "state": State.DONE, "not_before": at, "finished_at": at}
+                actions += [
+                    common | {"kind": Kind.POST_COMMENT, "occasion": str(Occasion(quiet, marks.WARN, GRACE))},
+                    common | {"kind": Kind.ADD_LABEL, "occasion": str(Occasion(quiet, marks.MARK))},
+                ]
+            session.execute(insert(ActionRow), actions)
+            session.execute(insert(IssueEvent), events)
+    with db.transaction() as session:
+        session.execute(text("ANALYZE"))
+
+
+def kept_database() -> str:
+    server, name = synthetic.server(), f"bench_sweep_{ISSUES}"
+    with psycopg.connect(server, autocommit=True) as admin:
+        if not admin.execute("SELECT FROM pg_database WHERE datname = %s", [name]).rowcount:
+            print(f"Making {ISSUES:,} open issues. This is done once.", file=sys.stderr)
+            admin.execute(f"DROP DATABASE IF EXISTS {name}_partial WITH (FORCE)")
+            admin.execute(f"CREATE DATABASE {name}_partial")
+            with closing(Database(make_conninfo(server, dbname=f"{name}_partial"))) as db:
+                migrate(db)
+                fill(db)
+            admin.execute(f"ALTER DATABASE {name}_partial RENAME TO {name}")
+    return make_conninfo(server, dbname=name)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--cold", action="store_true")
+    cold, url = parser.parse_args().cold, kept_database()
+    with closing(Database(url)) as db, TemporaryDirectory() as folder:
+        migrate(db)
+        with db.transaction() as session:
+            repository = session.scalars(select(Repository)).one()
+            if cold:
+                session.execute(delete(Turn))
+        began = time.perf_counter()
+        refresh_turns(Runtime(Settings(data_dir=Path(folder)), db), repository.id)
+        print(f"bringing the turns up to date: {time.perf_counter() - began:.1f} s")
+        with db.transaction() as session:
+            session.execute(text("ANALYZE turns"))
+
+        command = [Path(sys.executable).with_name("samecause"), "sweep", "--repo", NAME, "--dry-run"]
+        environment = os.environ | {"DATABASE_URL": url, "SAMECAUSE_DATA_DIR": folder}
+        began, before = time.perf_counter(), os.times().children_user
+        lines = subprocess.check_output(command, env=environment, text=True).splitlines()
+        seconds, cpu = time.perf_counter() - began, os.times().children_user - before
+        print(f"dry run of {len(lines):,} issues: {seconds:.1f} s ({cpu:.1f} s of CPU in the command)")
+        print(dict(Counter(line.split("\t")[1].partition(" from ")[0] for line in lines)))
+
+        for _ in range(2):
+            with db.transaction() as session:
+                began = time.perf_counter()
+                outlook(session, repository, datetime.now(UTC))
+        print(f"the dashboard's outlook, warm: {(time.perf_counter() - began) * 1000:.0f} ms")
+    if len(lines) != ISSUES or seconds > 10:
+        sys.exit(f"The target is all {ISSUES:,} issues within 10 s.")
+
+
+if __name__ == "__main__":
+    main()
