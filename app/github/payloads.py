@@ -72,10 +72,10 @@ def is_pull_request(issue: Json) -> bool:
 
 
 def actor(user: Json | None, association: str | None = None) -> Actor:
-    login = _optional_text((user or {}).get("login"))
+    login, association = _optional_text((user or {}).get("login")), _text(association or "NONE")
     if user is None or login in (None, "ghost"):
-        return Actor(association=association or "NONE")
-    return Actor(login, user.get("type") == "Bot" or user["login"].endswith("[bot]"), association or "NONE")
+        return Actor(association=association)
+    return Actor(login, user.get("type") == "Bot" or user["login"].endswith("[bot]"), association)
 
 
 @_checked
@@ -83,8 +83,8 @@ def repository_record(json: Json) -> RepositoryRecord:
     return RepositoryRecord(
         full_name=_text(json["full_name"]),
         github_id=_number(json["id"]),
-        private=json.get("private"),
-        archived=json.get("archived"),
+        private=_flag(json.get("private")),
+        archived=_flag(json.get("archived")),
         default_branch=_optional_text(json.get("default_branch")),
     )
 
@@ -120,9 +120,9 @@ def issue_record(json: Json) -> IssueRecord:
         closed_at=_optional_moment(json.get("closed_at")),
         labels=None if labels is None else tuple(label_name(each) for each in labels if each),
         assignees=None if assignees is None else tuple(_text(each["login"]) for each in assignees if each),
-        locked=json.get("locked"),
-        upvotes=(json.get("reactions") or {}).get("+1"),
-        comment_count=json.get("comments"),
+        locked=_flag(json.get("locked")),
+        upvotes=_count((json.get("reactions") or {}).get("+1")),
+        comment_count=_count(json.get("comments")),
     )
 
 
@@ -135,8 +135,8 @@ def comment_record(json: Json) -> CommentRecord:
         updated_at=moment(json["updated_at"]),
         author=actor(json.get("user"), json.get("author_association")),
         github_id=_number(json["id"]),
-        thumbs_up=reactions.get("+1") or 0,
-        thumbs_down=reactions.get("-1") or 0,
+        thumbs_up=_count(reactions.get("+1")) or 0,
+        thumbs_down=_count(reactions.get("-1")) or 0,
     )
 
 
@@ -180,6 +180,16 @@ def _optional_text(value: object) -> str | None:
 
 def _optional_moment(value: str | int | None) -> datetime | None:
     return moment(value) if value else None
+
+
+def _flag(value: object) -> bool | None:
+    if value is None or isinstance(value, bool):
+        return value
+    raise TypeError(f"it has {type(value).__name__} in place of true or false")
+
+
+def _count(value: object) -> int | None:
+    return None if value is None else 0 if value == 0 else _number(value)
 
 
 def _number(value: object) -> int:

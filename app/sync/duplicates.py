@@ -18,6 +18,8 @@ _CLAIM = re.compile(
     r"(?P<number>[0-9]{1,10})\b",
     re.IGNORECASE,
 )
+# Most comments need no Markdown parser to be ruled out.
+_MAY_CLAIM = re.compile(r"dup(?:e|licate)?[*_]{0,3} of|duplicates", re.IGNORECASE)
 _HEDGE = re.compile(
     r"\b(?:not|no|never|maybe|might|may|could|possibl[ey]|perhaps|probabl[ey]|likely|potential(?:ly)?|if"
     r"|whether|partial(?:ly)?|unless|thought|wrongly)\b|n['’]t\b|\?"
@@ -30,7 +32,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+")
 
 def claimed_original(body: str, full_name: str) -> int | None:
     """The issue of this repository that the comment, with no hedge, calls the original."""
-    if not _CLAIM.search(body.replace("[", "").replace("*", "")):
+    if not _MAY_CLAIM.search(body):
         return None
     for line in own_lines(body):
         for sentence in _SENTENCE_END.split(line):
@@ -77,7 +79,7 @@ def unlink_duplicate(session: Session, issue: Issue, *sources: LinkSource) -> No
 
 
 def link_from_comment(session: Session, issue: Issue, comment: Comment) -> None:
-    if comment.author_is_bot or "dup" not in comment.body.lower():
+    if comment.author_is_bot:
         return
     original = claimed_original(comment.body, session.get_one(Repository, issue.repository_id).full_name)
     if original and seems_maintainer(

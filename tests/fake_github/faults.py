@@ -36,20 +36,23 @@ class Faults:
         # Requests an hour for each caller. None sends no rate limit headers, as Enterprise Server does.
         self.quota = None
 
+    def add(self, fault):
+        self._faults.append(fault)
+
     def fail(self, status=502, message="Server Error", **where):
-        self._faults.append(Fault(Refusal(status, message).reply, **where))
+        self.add(Fault(Refusal(status, message).reply, **where))
 
     def hang_up(self, **where):
         """No answer: to the client, a timeout. With `delay`, the connection is held that long first."""
-        self._faults.append(Fault(None, **where))
+        self.add(Fault(None, **where))
 
     def secondary_limit(self, retry_after=60, status=403, **where):
         headers = {} if retry_after is None else {"Retry-After": retry_after}
-        self._faults.append(Fault(Refusal(status, SECONDARY, headers).reply, **where))
+        self.add(Fault(Refusal(status, SECONDARY, headers).reply, **where))
 
     def primary_limit(self, reset_in=600, status=403, **where):
         headers = _headers(5000, 5000, self._now() + timedelta(seconds=reset_in), "core")
-        self._faults.append(Fault(Refusal(status, "API rate limit exceeded", headers).reply, **where))
+        self.add(Fault(Refusal(status, "API rate limit exceeded", headers).reply, **where))
 
     def missing(self, *paths):
         """Answer 404 from now on, as a server without these endpoints would."""
@@ -58,9 +61,7 @@ class Faults:
 
     def bare_server(self):
         """Lack every endpoint that the App treats as optional."""
-        self.missing(
-            "^/graphql", "^/installation/", "^/app/hook/", "/issues/(comments|events)$", "/reactions$"
-        )
+        self.missing("^/graphql", "^/installation/", "^/app/hook/", "/issues/comments$", "/reactions$")
 
     def clear(self):
         self._faults.clear()

@@ -126,7 +126,7 @@ def repository(repo, epoch_times=False):
         "archived": repo.archived,
         "visibility": "private" if repo.private else "public",
         "default_branch": repo.default_branch,
-        "has_issues": True,
+        "has_issues": repo.has_issues,
         "topics": [],
         "created_at": created,
         "pushed_at": created,

@@ -81,6 +81,7 @@ class Repository:
     private: bool
     created_at: datetime
     archived: bool = False
+    has_issues: bool = True
     default_branch: str = "main"
     # By login: read, triage, write, maintain, admin, or a custom role's name.
     roles: dict = field(default_factory=lambda: {"maintainer": "admin"})

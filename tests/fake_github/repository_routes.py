@@ -60,6 +60,8 @@ def _list(repo, request, items, render, key=None):
 def _issue(repo, request, number):
     if not number.isdigit():
         raise Refusal(404)
+    if not repo.has_issues:
+        raise Refusal(410, "Issues are disabled for this repo")
     if int(number) in repo.issues:
         return repo.issues[int(number)]
     if int(number) not in repo.departed:
@@ -176,17 +178,6 @@ def list_issues(repo, request):
 def list_all_comments(repo, request):
     comments = _ordered(request, repo.comments.values(), "asc")[0]
     return _list(repo, request, comments[: repo.github.list_limit], payloads.comment)
-
-
-@route("GET", "/issues/events", READ)
-def list_all_events(repo, request):
-    pairs = [(event, issue) for issue in repo.issues.values() for event in issue.events]
-    pairs.sort(key=lambda pair: -pair[0].id)
-
-    def render(pair):
-        return {**payloads.event(repo, pair[0]), "issue": payloads.issue(pair[1])}
-
-    return _list(repo, request, pairs[: repo.github.list_limit], render)
 
 
 @route("GET", "/issues/comments/{id}", READ)

@@ -55,12 +55,14 @@ class Refusal(Exception):
 class Routes:
     def __init__(self):
         self.table = []
+        self.templates = []
 
     def __call__(self, method, template):
         """Register `handler(github, request, **parts)`. `{name}` is one path segment, `{name*}` the rest."""
         pattern = re.sub(r"\{(\w+)(\*?)\}", lambda m: f"(?P<{m[1]}>{'.+' if m[2] else '[^/]+'})", template)
 
         def register(handler):
+            self.templates.append((method, template))
             self.table.append((method, re.compile(pattern), handler))
             return handler
 

@@ -1,0 +1,88 @@
+import pytest
+
+from app.domain.modes import Mode
+from app.sync.config import refresh_config
+from app.sync.stale_bots import runs_stale_bot
+
+WORKFLOW = "jobs:\n  stale:\n    steps:\n      - uses: actions/stale@v9\n"
+
+
+def refreshed(world, repo):
+    id = world.repository(repo).id
+    refresh_config(world.runtime, id)
+    return world.repository(repo)
+
+
+def test_its_own_file_wins_over_its_owners(world, github, repo):
+    github.repository("acme/.github").configure("mode: observe")
+    repository = refreshed(world, repo)
+    assert (repository.mode, repository.config_path) == (Mode.OBSERVE, "acme/.github/.github/samecause.yml")
+    repo.configure("mode: paused")
+    assert refreshed(world, repo).mode is Mode.PAUSED
+    repo.delete_file(".github/samecause.yml")
+    assert refreshed(world, repo).mode is Mode.OBSERVE
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_other_encodings_and_the_other_suffix(world, repo, encoding):
+    repo.put_file(".github/samecause.yaml", "mode: observe\r\n".encode(encoding))
+    assert refreshed(world, repo).mode is Mode.OBSERVE
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("mode: obsrve", "line 1"),
+        ("#" * 300_000, "256 KB"),
+        ("#" * 2**21, "too large"),
+        ("mode: li\0ve", "line 1"),
+    ],
+    ids=["a typo", "past our limit", "past GitHub's limit", "a NUL"],
+)
+def test_an_invalid_file_keeps_the_last_good_config(world, repo, text, named):
+    repo.configure("mode: observe")
+    refreshed(world, repo)
+    repo.configure(text)
+    repository = refreshed(world, repo)
+    assert repository.mode is Mode.OBSERVE and named in repository.config_error
+    repo.configure("mode: live")
+    assert refreshed(world, repo).config_error is None
+
+
+def test_losing_sight_of_the_file_does_not_end_observe_mode(world, github, repo):
+    repo.configure("mode: observe")
+    refreshed(world, repo)
+    repo.make_private()
+    del repo.installation.permissions["contents"]
+    github.tokens.clear()
+    assert "contents=read" in refreshed(world, repo).config_error
+    repo.uninstall()
+    assert refreshed(world, repo).config_mode is Mode.OBSERVE
+
+
+@pytest.mark.parametrize(
+    ("path", "text"), [(".github/stale.yml", ""), (".github/workflows/tidy.yaml", WORKFLOW)]
+)
+def test_another_stale_bot_is_named_until_it_is_retired(world, github, repo, path, text):
+    repo.put_file(".github/workflows/ci.yml", "steps:\n  - uses: actions/checkout@v4\n")
+    repo.put_file(path, text)
+    assert refreshed(world, repo).other_stale_bot == path
+    repo.delete_file(path)
+    assert refreshed(world, repo).other_stale_bot is None
+    assert sum(request.path.endswith("ci.yml") for request in github.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("workflow", "runs"),
+    [
+        (WORKFLOW.replace("\n", "\r\n"), True),
+        ("steps: [{'uses': 'Actions/Stale@5bef64f'}]", True),
+        ("    uses: acme/.github/.github/workflows/stale.yml@main", True),
+        ("      # - uses: actions/stale@v9", False),
+        ("      - uses: actions/checkout@v4  # never stale", False),
+        (WORKFLOW + "        days-before-issue-stale: -1\n", True),
+        (WORKFLOW + "        days-before-issue-stale: -1\n        days-before-issue-close: '-1'\n", False),
+    ],
+)
+def test_which_workflows_run_a_stale_bot(workflow, runs):
+    assert runs_stale_bot(workflow) is runs
