@@ -1,7 +1,7 @@
 """Learned labels: a classifier for each repository, from the labels that its people applied.
 
-`train` replaces a repository's model, and `due` says when that is worth doing. `suggest` scores one issue, and
-trusts a label only at a confidence where it was right nine times in ten on recent issues that it had not seen.
+`train` replaces a repository's model, and `due` says when that is worth doing. `suggest` scores one issue,
+and trusts a label only at a confidence where it was right nine times in ten on recent, unseen issues.
 """
 
 from app.matching.labels.model import LabelSuggestion

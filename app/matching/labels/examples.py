@@ -23,7 +23,7 @@ from app.store.tables.mirror import Issue, IssueEvent, Repository
 MAX_EXAMPLES = 3_000
 _PAGE = 500
 # These say what became of an issue, which is for people to decide, however well its wording predicts it.
-_VERDICT = re.compile(r"\b(?:(?:un)?stale|duplicate|invalid|spam|won'?t.?fix|not.planned)\b")
+_VERDICTS = r"(?:un)?stale|duplicate|invalid|spam|won'?t.?fix|not.planned"
 HAS_LABELS = func.cardinality(Issue.labels) > 0
 
 
@@ -36,7 +36,7 @@ def read_examples(db: Database, repository_id: int, now: datetime) -> list[Examp
         repository = session.get(Repository, repository_id)
         if repository is None:
             return []
-        ours = _our_labels(config_of(repository))
+        skipped = _never_learned(config_of(repository))
         candidates = session.scalars(
             select(Issue.id)
             .where(Issue.repository_id == repository_id, Issue.created_at <= now)
@@ -47,7 +47,7 @@ def read_examples(db: Database, repository_id: int, now: datetime) -> list[Examp
     spellings: dict[str, str] = {}
     for start in range(0, len(candidates), _PAGE):
         with db.transaction() as session:
-            examples += _read_page(session, candidates[start : start + _PAGE], ours, spellings)
+            examples += _read_page(session, candidates[start : start + _PAGE], skipped, spellings)
         if len(examples) >= MAX_EXAMPLES:
             break
     return examples[:MAX_EXAMPLES][::-1]
@@ -72,7 +72,7 @@ def features_of(session: Session, issue_ids: Sequence[int]) -> dict[int, Feature
 
 
 def _read_page(
-    session: Session, issue_ids: Sequence[int], ours: frozenset[str], spellings: dict[str, str]
+    session: Session, issue_ids: Sequence[int], skipped: re.Pattern[str], spellings: dict[str, str]
 ) -> Iterator[Example]:
     """GitHub ignores a label's case; `spellings` keeps the latest one."""
     by_bots = _applied_by_bots(session, issue_ids)
@@ -81,11 +81,7 @@ def _read_page(
     chosen = {}
     for issue_id in issue_ids:
         labels, corrected = found.get(issue_id, ([], False))
-        names = {
-            spellings.setdefault(key, label)
-            for label in labels
-            if (key := label.casefold()) not in ours and not _VERDICT.search(key)
-        }
+        names = {spellings.setdefault(name.casefold(), name) for name in labels if not skipped.search(name)}
         undecided = frozenset(name for name in names if name.casefold() in by_bots[issue_id])
         if names - undecided or corrected:
             chosen[issue_id] = frozenset(names - undecided), undecided
@@ -137,10 +133,14 @@ def _applied_by_bots(session: Session, issue_ids: Sequence[int]) -> defaultdict[
     return labels
 
 
-def _our_labels(config: Config) -> frozenset[str]:
-    """Labels that another feature manages, or that would start an issue's way to stale."""
+def _never_learned(config: Config) -> re.Pattern[str]:
+    """Verdicts, and labels that another feature manages or that would start an issue on its way to stale.
+
+    Punctuation and a prefix do not matter: "Status: Needs Info" is `needs-info`.
+    """
     names = [config.similar.label, *config.turn.needs_info_labels]
     names += [label for policy in config.stale for label in (policy.label, policy.close_label)]
     if config.needs_info:
         names.append(config.needs_info.label)
-    return frozenset(name.casefold() for name in names if name)
+    spelled = (r"[\W_]*".join(re.findall(r"[^\W_]+", name)) or re.escape(name) for name in names if name)
+    return re.compile(rf"(?<![^\W_])(?:{'|'.join([_VERDICTS, *spelled])})\W*$", re.IGNORECASE)

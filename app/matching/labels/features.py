@@ -1,7 +1,7 @@
 """What the classifier sees of an issue.
 
-Unlike the search, it keeps templates and small words: which form was filled in, and "how do I", say most about
-what kind of issue it is. Any change here needs a new `storage.VERSION`.
+Unlike the search, it keeps templates and small words: which form was filled in, and "how do I", say most
+about what kind of issue it is. Any change here needs a new `storage.VERSION`.
 """
 
 import math

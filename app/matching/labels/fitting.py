@@ -84,7 +84,7 @@ def fit(examples: Sequence[Example]) -> Model | None:
     has, decided = _targets(examples, names)
     targets = has.astype(np.float32)
     for k in np.flatnonzero(~decided.all(axis=0)):
-        # Give each undecided issue the target at which it has no pull, which is to leave it out for this label.
+        # Giving an issue the target at which it has no pull leaves it out, for this label alone.
         left_out = ~decided[:, k]
         rows = inverse[left_out]
         targets[left_out, k] = -linalg.solve(rows[:, left_out], rows @ targets[:, k], assume_a="sym")

@@ -1,0 +1,69 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from app.domain.errors import Failure
+from app.matching.embedder import Embedder
+from app.settings import Settings
+from tests.model import MODEL_DIR
+
+
+def test_a_paraphrase_is_closer_than_another_subject(embedder):
+    texts = "The program freezes on launch", "App hangs at startup", "Add a dark colour theme"
+    report, paraphrase, other = map(embedder.embed, texts)
+    assert np.linalg.norm(report) == pytest.approx(1, abs=1e-3)
+    assert report @ paraphrase > report @ other + 0.3
+
+
+def test_it_reads_past_the_tokenizer_files_own_limit_and_stops_at_ours(embedder):
+    assert (embedder.embed("word " * 150 + "disk full") != embedder.embed("word " * 150 + "bad font")).any()
+    assert (embedder.embed("word " * 300 + "disk full") == embedder.embed("word " * 300 + "bad font")).all()
+
+
+def test_a_named_folder_is_used_and_nothing_is_downloaded(embedder, tmp_path):
+    named = Embedder(Settings(data_dir=tmp_path, model_dir=MODEL_DIR))
+    assert named.prepare()
+    assert (named.embed("disk full") == embedder.embed("disk full")).all()
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_named_folder_without_the_files_says_which(tmp_path):
+    embedder = Embedder(Settings(data_dir=tmp_path / "data", model_dir=tmp_path))
+    assert not embedder.prepare()
+    assert "SAMECAUSE_MODEL_DIR" in embedder.problem
+    with pytest.raises(Failure, match=r"tokenizer\.json"):
+        embedder.embed("text")
+
+
+@pytest.mark.usefixtures("embedder")
+def test_a_damaged_model_is_reported_and_a_mended_one_is_picked_up(tmp_path):
+    shutil.copytree(MODEL_DIR, tmp_path / "model")
+    (tmp_path / "model/onnx/model_quantized.onnx").write_bytes(b"half a download")
+    embedder = Embedder(Settings(model_dir=tmp_path / "model"))
+    assert not embedder.ready
+    assert "cannot be loaded" in embedder.problem
+    shutil.copytree(MODEL_DIR, tmp_path / "model", dirs_exist_ok=True)
+    assert embedder.prepare()
+    assert embedder.problem is None
+
+
+def test_asking_whether_it_is_ready_downloads_nothing(tmp_path):
+    embedder = Embedder(Settings(data_dir=tmp_path))
+    assert not embedder.ready
+    assert "not been downloaded" in embedder.problem
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_failed_download_says_what_to_do(tmp_path):
+    script = (
+        "from app.matching.embedder import Embedder; from app.settings import Settings;"
+        "embedder = Embedder(Settings()); print(embedder.prepare(), embedder.problem)"
+    )
+    environment = {"SAMECAUSE_DATA_DIR": str(tmp_path), "HF_HOME": str(tmp_path), "HF_HUB_OFFLINE": "1"}
+    printed = subprocess.check_output([sys.executable, "-c", script], env=os.environ | environment, text=True)
+    assert printed.startswith("False The embedding model could not be downloaded")
+    assert "SAMECAUSE_MODEL_DIR" in printed

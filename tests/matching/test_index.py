@@ -1,0 +1,148 @@
+from concurrent.futures import ThreadPoolExecutor
+
+from sqlalchemy import text
+
+import signatures
+from app.domain.records import Actor
+from app.matching.embedder import Embedder
+from app.matching.index import index_issues, index_pending, repositories_behind
+from app.matching.reading import load_reports, read_report
+from app.matching.writing import write_readings
+from app.settings import Settings
+from app.sync.mirror import delete_issue
+from tests.matching.project import Project, gibberish, traceback
+
+ERROR = "ValueError: shard manifest lacks the key 'tensor_layout'"
+FORM = "Thank you for reporting a problem with the widget.\n{}"
+
+
+def counts(project):
+    return [
+        project.rows(f"SELECT key, issues FROM {table} WHERE repository_id = {project.id} ORDER BY key")
+        for table in ("term_counts", "line_counts")
+    ] + [project.rows(f"SELECT issues FROM index_sizes WHERE repository_id = {project.id}")]
+
+
+def behind(project, embeddings=False):
+    with project.db.transaction() as session:
+        return repositories_behind(session, embeddings=embeddings)
+
+
+def test_pending_issues_are_indexed_once_and_oldest_first(project):
+    for k in range(3):
+        project.open(f"Report {k}", traceback(ERROR), index=False)
+    assert behind(project) == [project.id]
+    assert index_pending(project.db, None, project.id, 2) == 2
+    assert project.rows("SELECT issue_id FROM analyses ORDER BY 1") == [(project.ids[1],), (project.ids[2],)]
+    assert (project.index(), project.index(), behind(project)) == (1, 0, [])
+    assert project.rows("SELECT DISTINCT cause_text FROM analyses") == [(ERROR,)]
+
+
+def test_a_template_is_learned_and_stays_out_of_later_issues(project):
+    project.fill(4, FORM)
+    wordings = project.rows("SELECT wording FROM documents ORDER BY issue_id")
+    assert ["Thank you" in wording for (wording,) in wordings] == [True, True, False, False]
+
+
+def test_the_index_does_not_depend_on_the_size_of_batches(db):
+    at_once, singly = Project(db, name="acme/a"), Project(db, name="acme/b")
+    at_once.fill(6, FORM)
+    for _ in range(6):
+        singly.fill(1, FORM)
+    query = "SELECT bag, wording FROM documents WHERE repository_id = {} ORDER BY issue_id"
+    assert at_once.rows(query.format(at_once.id)) == singly.rows(query.format(singly.id))
+    assert counts(at_once) == counts(singly)
+
+
+def test_edits_and_deletions_leave_no_trace_in_the_counts(project):
+    project.open("First", "The pager eats a line.")
+    before = counts(project)
+    project.edit(1, body=gibberish(1))
+    assert counts(project) != before
+    project.edit(1, body="The pager eats a line.")
+    project.open("Second", "The pager eats a line.\nAnd more.")
+    with project.db.transaction() as session:
+        delete_issue(session, project.id, 2)
+    assert counts(project) == before
+
+
+def test_deleting_a_repository_takes_its_counts_and_no_others(db):
+    gone, kept = Project(db, name="acme/a"), Project(db, name="acme/b")
+    gone.fill(1)
+    kept.fill(1)
+    before = counts(kept)
+    with db.transaction() as session:
+        session.execute(text(f"DELETE FROM repositories WHERE id = {gone.id}"))
+    assert (counts(gone), counts(kept)) == ([[], [], []], before)
+
+
+def test_a_log_in_the_reporters_comment_is_analysed_but_not_one_in_anothers(project):
+    project.open("It crashes", "No log yet.")
+    project.comment(1, traceback("KeyError: 'mine'"), Actor("bystander"))
+    assert project.rows("SELECT cause_text FROM analyses") == [(None,)]
+    project.comment(1, traceback(ERROR), Actor("reporter1"))
+    assert project.rows("SELECT cause_text FROM analyses") == [(ERROR,)]
+
+
+def test_a_bots_links_are_no_mentions(project):
+    project.open("It crashes", "Like #7")
+    project.comment(1, "See #8", Actor("samecause[bot]", is_bot=True))
+    project.comment(1, "See #9 and #1")
+    assert project.rows("SELECT number, in_body FROM mentions ORDER BY 1") == [(7, True), (9, False)]
+
+
+def test_an_analysis_by_other_parsers_is_redone_and_keeps_its_embedding(db, embedder):
+    project = Project(db, embedder)
+    project.open("It crashes", traceback(ERROR))
+    before = counts(project), project.rows("SELECT xmin::text FROM embeddings")
+    with db.transaction() as session:
+        session.execute(text("UPDATE analyses SET version = 'older', cause_text = 'a wrapper'"))
+        session.execute(text("UPDATE documents SET digest = 0"))
+    assert behind(project) == [project.id]
+    assert (project.index(), project.index()) == (1, 0)
+    assert project.rows("SELECT version, cause_text FROM analyses") == [(signatures.version(), ERROR)]
+    assert (counts(project), project.rows("SELECT xmin::text FROM embeddings")) == before
+
+
+def test_embeddings_are_filled_in_when_the_model_comes(db, embedder, tmp_path):
+    project = Project(db, Embedder(Settings(data_dir=tmp_path)))
+    project.fill(3)
+    assert (project.index(), behind(project), behind(project, embeddings=True)) == (0, [], [project.id])
+    project.embedder = embedder
+    assert (project.index(), project.index()) == (3, 0)
+    assert project.rows("SELECT count(*) FROM embeddings") == [(3,)]
+
+
+def test_an_edit_never_keeps_the_old_texts_embedding(db, embedder):
+    project = Project(db, embedder)
+    project.fill(1)
+    project.embedder = None
+    project.edit(1, body="Quite another problem.")
+    assert project.rows("SELECT count(*) FROM embeddings") == [(0,)]
+    assert behind(project, embeddings=True) == [project.id]
+
+
+def test_an_issue_that_changes_while_it_is_read_stays_pending(project):
+    project.open("It crashes", "Old text", index=False)
+    with project.db.transaction() as session:
+        readings = [read_report(report) for report in load_reports(session, [project.ids[1]])]
+        session.execute(text("UPDATE issues SET body = 'New text', revision = revision + 1"))
+        write_readings(session, project.id, readings)
+    assert project.index() == 1
+    assert project.rows("SELECT wording FROM documents") == [("It crashes New text",)]
+
+
+def test_workers_that_index_the_same_issues_count_each_once(db, embedder):
+    raced, calm = Project(db, name="acme/a"), Project(db, name="acme/b")
+    for k in range(8):
+        raced.open("Report", gibberish(k), index=False)
+        calm.open("Report", gibberish(k))
+    with ThreadPoolExecutor(4) as workers:
+        list(workers.map(lambda _: index_issues(db, embedder, list(raced.ids.values())), range(4)))
+    assert counts(raced) == counts(calm)
+    assert raced.rows("SELECT count(*) FROM embeddings") == [(8,)]
+
+
+def test_an_issue_past_the_parsers_limit_is_still_indexed(project):
+    project.open("Huge", "a line of the log\n" * (signatures.MAX_TEXT // 16) + traceback(ERROR))
+    assert project.rows("SELECT cause_text FROM analyses") == [(ERROR,)]

@@ -1,0 +1,79 @@
+import random
+
+import pytest
+
+from app.config import Config, parse_config
+from app.matching.search import Match, Reason, ReasonKind
+from app.matching.selection import FLOOR, WINDOW, choose_links, score_of, select_links
+
+AUTO = Config().similar
+
+
+def match(confidence, number=1, same_error=False, other_cause=False):
+    reason = Reason(ReasonKind.WORDING)
+    return Match(number, 1, number, confidence, same_error, False, reason, other_cause=other_cause)
+
+
+def linked(matches, similar=AUTO, recent=()):
+    return [link.number for link in select_links(matches, similar, recent).links]
+
+
+def share_linked(matches):
+    recent = []
+    for best in matches:
+        recent.insert(0, score_of([best], select_links([best], AUTO, recent[:WINDOW])))
+    return sum(score.linked for score in recent) / len(recent)
+
+
+@pytest.mark.parametrize(("issues", "most"), [(50, 0.16), (2_000, 0.11)])
+def test_auto_stays_near_one_issue_in_ten_when_every_issue_has_a_good_match(issues, most):
+    chance = random.Random(0)
+    assert 0.05 < share_linked([match(chance.uniform(FLOOR, 0.9)) for _ in range(issues)]) <= most
+
+
+def test_auto_holds_when_each_match_beats_all_before_it():
+    assert share_linked([match(FLOOR + k / 10_000) for k in range(1_000)]) <= 0.13
+
+
+def test_auto_never_fills_its_budget_with_weak_matches():
+    chance = random.Random(0)
+    assert share_linked([match(chance.uniform(0, FLOOR * 0.99)) for _ in range(300)]) == 0
+
+
+def test_the_same_error_is_outside_the_budget_and_uses_none():
+    same = [match(0.96, same_error=True)]
+    spent = [score_of([match(0.9)], select_links([match(0.9)], AUTO, []))] * WINDOW
+    assert (linked([match(0.8)], recent=spent), linked(same, recent=spent)) == ([], [1])
+    assert linked([match(0.8)], recent=[score_of(same, select_links(same, AUTO, []))] * WINDOW) == [1]
+
+
+def test_a_fixed_cut_has_no_budget_and_max_links_holds():
+    similar = parse_config("similar: {min_confidence: 0.2, max_links: 2}").similar
+    spent = [score_of([match(0.9)], select_links([match(0.9)], AUTO, []))] * WINDOW
+    assert linked([match(0.5, 1), match(0.21, 2), match(0.2, 3)], similar, spent) == [1, 2]
+    assert linked([match(0.19)], similar) == []
+
+
+def test_a_much_weaker_link_is_not_added_to_a_good_one():
+    assert linked([match(0.9, 1), match(0.8, 2), match(0.05, 3)]) == [1, 2]
+
+
+def test_another_cause_is_never_linked_whatever_the_cut():
+    similar = parse_config("similar: {min_confidence: 0}").similar
+    assert linked([match(0.4, 1, other_cause=True), match(0.1, 2)], similar) == [2]
+
+
+def test_the_budget_counts_each_earlier_issue_once_and_no_preview(project):
+    project.fill(2)
+
+    def choose(number, confidence):
+        with project.db.transaction() as session:
+            issue_id = project.ids.get(number)
+            return choose_links(session, project.id, issue_id, [match(confidence)], AUTO, project.now)
+
+    assert choose(None, 0.9).links
+    assert choose(1, 0.8).links
+    assert "strongest tenth" in choose(2, 0.7).reason
+    assert choose(2, 0.9).links
+    assert choose(1, 0.8).links
+    assert project.rows("SELECT confidence FROM match_scores ORDER BY issue_id") == [(0.8,), (0.9,)]
