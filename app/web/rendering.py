@@ -8,7 +8,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from app.web import wording
+from app.reports import wording
 
 STATIC_FOLDER = Path(__file__).parent / "static"
 

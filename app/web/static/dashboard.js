@@ -1,4 +1,4 @@
-// Conveniences only: every page works without this file.
+// Conveniences only: every page can be read, and every form sent, without this file.
 "use strict";
 
 const remembered = {
@@ -37,8 +37,29 @@ async function copy(button) {
   setTimeout(() => (button.textContent = label), 2000);
 }
 
+// Slow parts of a page are links to the same page with that part filled in. Follow them unasked.
+async function load(link) {
+  const part = document.getElementById(link.dataset.load);
+  const label = link.textContent;
+  link.textContent = "Looking…";
+  const reply = await fetch(link.href).catch(() => null);
+  const page = reply?.ok && new DOMParser().parseFromString(await reply.text(), "text/html");
+  const filled = page && page.getElementById(part.id);
+  if (filled) part.replaceWith(filled);
+  else link.textContent = label;
+}
+
+// A button that changes something reloads its page. Come back to the same place in a long list.
+function restorePlace() {
+  const address = new URL(location);
+  if (!address.searchParams.has("done")) return;
+  scrollTo(0, Number(remembered.get("place")));
+  address.searchParams.delete("done");
+  history.replaceState(null, "", address);
+}
+
 function moveAmongRows(step) {
-  const rows = all("[data-row]");
+  const rows = all("[data-row]").filter((row) => !row.closest("details:not([open])"));
   const current = rows.indexOf(document.activeElement);
   const next = rows[Math.min(Math.max(current + step, 0), rows.length - 1)];
   next?.focus({ preventScroll: true });
@@ -94,6 +115,7 @@ document.addEventListener("change", ({ target }) => {
 
 // A search goes in the address, so that it can be shared, unless it is a log too long for one.
 document.addEventListener("submit", ({ target }) => {
+  remembered.set("place", scrollY);
   const box = target.querySelector("textarea[data-search]");
   if (box) target.method = encodeURIComponent(box.value).length > 3000 ? "post" : "get";
 });
@@ -101,6 +123,9 @@ document.addEventListener("submit", ({ target }) => {
 document.addEventListener("DOMContentLoaded", () => {
   all("[data-theme-switch], [data-shortcuts], [data-copy]").forEach((button) => (button.hidden = false));
   all("[data-shortcuts-on]").forEach((box) => (box.checked = remembered.get("shortcuts") !== "off"));
-  const tab = document.querySelector(".top .tabs [aria-current]");
-  if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - innerWidth / 2 + tab.offsetWidth / 2;
+  all("[data-load]").forEach(load);
+  for (const tab of all(".tabs [aria-current]")) {
+    tab.parentElement.scrollLeft = tab.offsetLeft - innerWidth / 2 + tab.offsetWidth / 2;
+  }
+  restorePlace();
 });

@@ -1,0 +1,141 @@
+"""All that is known of one issue, or of a report that someone pasted."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from app.config.model import Learned
+from app.domain.actions import Kind, State
+from app.matching.labels import suggest
+from app.reports.activity import ActionEntry, actions_on
+from app.reports.issues import IssueSummary, summaries
+from app.reports.links import Candidate, candidates
+from app.reports.staleness import Prospect, prospect_of
+from app.store.repositories import config_of
+from app.store.tables.ledger import Decision, DecisionKind
+from app.store.tables.matching import StoredAnalysis
+from app.store.tables.mirror import Issue, Repository
+from app.triage.comment import why_it_matches
+from app.triage.draft import Draft
+from signatures import Analysis
+
+_LEAST_CONFIDENCE = 0.3
+
+
+@dataclass(frozen=True)
+class Triage:
+    kind: DecisionKind | None
+    """None if it was worked out just now and is not stored."""
+    reason: str
+    """Why the bot spoke or kept quiet."""
+    comment: str | None
+    """Markdown."""
+    labels: list[str]
+    candidates: list[Candidate]
+
+
+@dataclass(frozen=True)
+class SuggestedLabel:
+    name: str
+    confidence: float | None
+    """None for a label that triage chose by rule."""
+    queued: bool
+    """It is on its way to GitHub."""
+
+
+@dataclass(frozen=True)
+class IssueDetail:
+    issue: IssueSummary
+    body: str
+    analysis: Analysis | None
+    """None until the issue has been analysed."""
+    same_cause: int
+    """How many other issues have its cause."""
+    triage: Triage | None
+    suggested_labels: list[SuggestedLabel]
+    stale: Prospect | None
+    actions: list[ActionEntry]
+
+
+@dataclass(frozen=True)
+class Trial:
+    analysis: Analysis
+    triage: Triage
+
+
+def issue_detail(
+    session: Session, repository: Repository, issue: Issue, now: datetime, visible: Collection[int]
+) -> IssueDetail:
+    stored, decision = session.get(StoredAnalysis, issue.id), session.get(Decision, issue.id)
+    same_cause = 0
+    if stored and stored.fingerprint:
+        same_cause = session.scalars(
+            select(func.count() - 1).where(
+                StoredAnalysis.repository_id == repository.id,
+                StoredAnalysis.fingerprint == stored.fingerprint,
+            )
+        ).one()
+    triage = None
+    if decision:
+        considered = candidates(session, [issue.id], visible)[issue.id]
+        triage = Triage(decision.kind, decision.reason, decision.comment, decision.labels, considered)
+    actions = actions_on(session, issue.id)
+    return IssueDetail(
+        issue=summaries(session, [issue.id])[issue.id],
+        body=issue.body,
+        analysis=Analysis.from_dict(stored.detail) if stored else None,
+        same_cause=same_cause,
+        triage=triage,
+        suggested_labels=_labels(session, repository, issue, decision, actions),
+        stale=prospect_of(session, repository, issue.id, now),
+        actions=actions,
+    )
+
+
+def trial(session: Session, draft: Draft) -> Trial:
+    """A draft only ever names its own repository and public ones, so it hides nothing."""
+    issues = summaries(session, [link.issue_id for link in draft.candidates])
+    linked = {link.issue_id for link in draft.links}
+    considered = [
+        Candidate(
+            issue=issues[link.issue_id],
+            confidence=link.match.confidence if link.match else 1.0,
+            same_error=link.same_failure,
+            reason=why_it_matches(link),
+            linked=link.issue_id in linked,
+            outcome=None,
+            outcome_by=None,
+        )
+        for link in draft.candidates
+        if link.issue_id in issues
+    ]
+    labels = [choice.name for choice in draft.labels]
+    return Trial(draft.analysis, Triage(None, draft.reason, draft.comment, labels, considered))
+
+
+def with_trial(detail: IssueDetail, tried: Trial) -> IssueDetail:
+    return replace(detail, analysis=tried.analysis, triage=tried.triage)
+
+
+def _labels(
+    session: Session,
+    repository: Repository,
+    issue: Issue,
+    decision: Decision | None,
+    actions: list[ActionEntry],
+) -> list[SuggestedLabel]:
+    confidences: dict[str, float | None] = dict.fromkeys(decision.labels if decision else ())
+    if config_of(repository).labels.learned is not Learned.NEVER:
+        likely = [label for label in suggest(session, issue.id) if label.confidence >= _LEAST_CONFIDENCE]
+        confidences |= {label.name: label.confidence for label in likely}
+    queued = {
+        a.label for a in actions if a.kind is Kind.ADD_LABEL and a.state in (State.PENDING, State.SENDING)
+    }
+    return [
+        SuggestedLabel(name, confidence, name in queued)
+        for name, confidence in confidences.items()
+        if not issue.has_label(name)
+    ]

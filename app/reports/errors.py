@@ -1,0 +1,203 @@
+"""Issues grouped by their cause."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, Select, func, select
+from sqlalchemy.orm import Session
+
+from app.reports.comebacks import Comeback, comebacks
+from app.reports.issues import IssueSummary, among, summaries
+from app.reports.paging import Page, Paging, page_of
+from app.reports.periods import Timeline
+from app.reports.search.conditions import cause_says
+from app.reports.versions import Affected, affected
+from app.store.tables.matching import StoredAnalysis
+from app.store.tables.mirror import Issue, Repository
+from signatures import Analysis, Known
+
+# An error is rising when the last fortnight has over twice the reports of a usual one among the four before.
+RECENT = timedelta(days=14)
+_BASELINE_FORTNIGHTS = 4
+# Versions are read from each group's newest reports only.
+SAMPLE = 50
+_MOST_WATCHED = 40
+
+
+class GroupOrder(StrEnum):
+    REPORTS = "reports"
+    OPEN = "open"
+    LATEST = "latest"
+
+
+@dataclass(frozen=True)
+class ErrorGroup:
+    fingerprint: str
+    text: str
+    distinctive: bool
+    """If not, the message has many causes, and its reports need not share one."""
+    known: list[Known]
+    reports: int
+    open: int
+    first_seen: datetime
+    last_seen: datetime
+    latest_number: int
+    latest_title: str
+    trend: list[int]
+    """Reports in each step of the timeline."""
+    recent: int
+    """Reports in the timeline's last 14 days."""
+    rising: bool
+    came_back: Comeback | None
+    versions: list[Affected]
+
+
+@dataclass(frozen=True)
+class ErrorGroups(Page[ErrorGroup]):
+    timeline: Timeline
+
+
+def error_groups(
+    session: Session,
+    repository: Repository,
+    timeline: Timeline,
+    words: str,
+    order: GroupOrder,
+    paging: Paging,
+) -> ErrorGroups:
+    """The errors that were reported within the timeline and hold all the `words`."""
+    latest, count = func.max(Issue.created_at), func.count()
+    keys: dict[GroupOrder, list[ColumnElement[Any]]] = {
+        GroupOrder.REPORTS: [count, latest],
+        GroupOrder.OPEN: [count.filter(Issue.state == "open"), count, latest],
+        GroupOrder.LATEST: [latest],
+    }
+    groups = (
+        _reports(repository, StoredAnalysis.fingerprint)
+        .where(Issue.created_at >= timeline.start, *map(cause_says, words.split()))
+        .group_by(StoredAnalysis.fingerprint)
+    )
+    rows = session.execute(
+        groups.add_columns(func.count().over())
+        .order_by(*(key.desc() for key in keys[order]), StoredAnalysis.fingerprint)
+        .offset(paging.start)
+        .limit(paging.per_page)
+    ).all()
+    total = rows[0][1] if rows else session.scalars(select(count).select_from(groups.subquery())).one()
+    items = describe(session, repository, timeline, [row[0] for row in rows])
+    return ErrorGroups(items, total, paging.page, paging.per_page, timeline)
+
+
+def errors_to_watch(session: Session, repository: Repository, timeline: Timeline) -> list[ErrorGroup]:
+    """Those of the last fortnight's commonest errors that came back or are rising, in that order."""
+    fingerprints = session.scalars(
+        _reports(repository, StoredAnalysis.fingerprint)
+        .where(Issue.created_at >= timeline.end - RECENT)
+        .group_by(StoredAnalysis.fingerprint)
+        .order_by(func.count().desc(), func.max(Issue.created_at).desc())
+        .limit(_MOST_WATCHED)
+    ).all()
+    groups = describe(session, repository, timeline, fingerprints)
+    return sorted((g for g in groups if g.rising or g.came_back), key=lambda g: g.came_back is None)
+
+
+def reports_of(
+    session: Session, repository: Repository, group: ErrorGroup, paging: Paging
+) -> Page[IssueSummary]:
+    """Newest first."""
+    ids = session.scalars(
+        _reports(repository, Issue.id)
+        .where(StoredAnalysis.fingerprint == group.fingerprint)
+        .order_by(Issue.created_at.desc(), Issue.id.desc())
+        .offset(paging.start)
+        .limit(paging.per_page)
+    ).all()
+    return page_of(list(summaries(session, ids).values()), group.reports, paging)
+
+
+def describe(
+    session: Session, repository: Repository, timeline: Timeline, fingerprints: Sequence[str]
+) -> list[ErrorGroup]:
+    """In the order given, leaving out any that no issue has."""
+    members: dict[str, list[Row[Any]]] = defaultdict(list)
+    columns = (StoredAnalysis.fingerprint, Issue.id, Issue.created_at, Issue.state)
+    for row in session.execute(
+        _reports(repository, *columns)
+        .where(StoredAnalysis.fingerprint.in_(fingerprints))
+        .order_by(Issue.created_at.desc(), Issue.id.desc())
+    ):
+        members[row.fingerprint].append(row)
+    sampled = [row.id for rows in members.values() for row in rows[:SAMPLE]]
+    environments = dict(
+        session.execute(
+            select(StoredAnalysis.issue_id, StoredAnalysis.environment).where(
+                among(StoredAnalysis.issue_id, sampled)
+            )
+        ).all()
+    )
+    newest = {
+        row.fingerprint: row
+        for row in session.execute(
+            select(StoredAnalysis.fingerprint, StoredAnalysis.detail, Issue.number, Issue.title)
+            .join(Issue, Issue.id == StoredAnalysis.issue_id)
+            .where(among(Issue.id, [rows[0].id for rows in members.values()]))
+        )
+    }
+    analyses = {fingerprint: Analysis.from_dict(row.detail) for fingerprint, row in newest.items()}
+    causes = {fingerprint: analysis.cause for fingerprint, analysis in analyses.items() if analysis.cause}
+    distinctive = [key for key, cause in causes.items() if cause.distinctive and len(members[key]) > 1]
+    back = comebacks(
+        session, repository, {key: [row.id for row in members[key][:SAMPLE]] for key in distinctive}
+    )
+    groups = []
+    for key in filter(causes.__contains__, fingerprints):
+        rows = members[key]
+        dates = [row.created_at for row in rows]
+        recent, rising = _is_rising(dates, timeline.end)
+        groups.append(
+            ErrorGroup(
+                fingerprint=key,
+                text=causes[key].text,
+                distinctive=causes[key].distinctive,
+                known=list(analyses[key].known),
+                reports=len(rows),
+                open=sum(row.state == "open" for row in rows),
+                first_seen=dates[-1],
+                last_seen=dates[0],
+                latest_number=newest[key].number,
+                latest_title=newest[key].title,
+                trend=_trend(dates, timeline),
+                recent=recent,
+                rising=rising,
+                came_back=back.get(key),
+                versions=affected(repository, [environments.get(row.id, {}) for row in rows[:SAMPLE]]),
+            )
+        )
+    return groups
+
+
+def _trend(dates: list[datetime], timeline: Timeline) -> list[int]:
+    counts = Counter((date - timeline.start).days // timeline.step_days for date in dates)
+    return [counts[step] for step in range(len(timeline.steps))]
+
+
+def _is_rising(dates: list[datetime], end: datetime) -> tuple[int, bool]:
+    fortnights = Counter(max(end - date, timedelta()) // RECENT for date in dates)
+    usual = sum(fortnights[back + 1] for back in range(_BASELINE_FORTNIGHTS)) / _BASELINE_FORTNIGHTS
+    return fortnights[0], fortnights[0] >= 2 and fortnights[0] > 2 * usual
+
+
+def _reports(repository: Repository, *columns: Any) -> Select[Any]:
+    return (
+        select(*columns)
+        .join_from(StoredAnalysis, Issue, Issue.id == StoredAnalysis.issue_id)
+        .where(
+            StoredAnalysis.repository_id == repository.id,
+            Issue.repository_id == repository.id,
+            StoredAnalysis.fingerprint.is_not(None),
+        )
+    )

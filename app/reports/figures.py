@@ -1,0 +1,121 @@
+"""The overview's figures over a stretch of time."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from statistics import median
+
+from sqlalchemy import ColumnElement, SQLColumnExpression, distinct, func, select
+from sqlalchemy.orm import Session
+
+from app.domain.records import MAINTAINER_ASSOCIATIONS
+from app.reports.periods import Timeline
+from app.reports.search.conditions import IS_RESPONSE
+from app.store.tables.ledger import Decision, DecisionKind, Outcome, Suggestion
+from app.store.tables.mirror import Comment, Issue, Repository
+
+RESPONSE_SAMPLE = 1000
+
+
+@dataclass(frozen=True)
+class Flow:
+    """For each step of the timeline."""
+
+    opened: list[int]
+    closed: list[int]
+
+
+@dataclass(frozen=True)
+class Responses:
+    """The wait for a comment by another person, over the newest 1,000 issues that no maintainer or bot opened."""
+
+    issues: int
+    median: timedelta | None
+    """Among those that got one."""
+    within_an_hour: int
+    within_a_day: int
+    within_a_week: int
+    later: int
+    closed_without: int
+    waiting: int
+
+
+@dataclass(frozen=True)
+class Fates:
+    """Of the live issues that were triaged; from `linked` on, each counts issues whose comment has links."""
+
+    triaged: int
+    linked: int
+    confirmed: int
+    rejected: int
+    label_removed: int
+    thumbs_up: int
+    thumbs_down: int
+
+
+def flow(session: Session, repository: Repository, timeline: Timeline) -> Flow:
+    def series(moment: SQLColumnExpression[datetime | None], *tests: ColumnElement[bool]) -> list[int]:
+        rows = session.execute(
+            select(timeline.step_of(moment).label("step"), func.count())
+            .where(Issue.repository_id == repository.id, moment >= timeline.start, *tests)
+            .group_by("step")
+        )
+        return timeline.series(dict(rows.all()))
+
+    return Flow(series(Issue.created_at), series(Issue.closed_at, Issue.state == "closed"))
+
+
+def responses(session: Session, repository: Repository, timeline: Timeline) -> Responses:
+    first = (
+        select(Comment.created_at).where(IS_RESPONSE).order_by(Comment.created_at).limit(1).scalar_subquery()
+    )
+    rows = session.execute(
+        select(first - Issue.created_at, Issue.state)
+        .where(
+            Issue.repository_id == repository.id,
+            Issue.created_at >= timeline.start,
+            ~Issue.author_is_bot,
+            Issue.author_association.not_in(MAINTAINER_ASSOCIATIONS),
+        )
+        .order_by(Issue.created_at.desc())
+        .limit(RESPONSE_SAMPLE)
+    ).all()
+    waits = [max(wait, timedelta()) for wait, _ in rows if wait is not None]
+    limits = (timedelta(hours=1), timedelta(days=1), timedelta(weeks=1))
+    bands = Counter(sum(wait > limit for limit in limits) for wait in waits)
+    unanswered = Counter(state for wait, state in rows if wait is None)
+    return Responses(
+        issues=len(rows),
+        median=timedelta(seconds=median(wait.total_seconds() for wait in waits)) if waits else None,
+        within_an_hour=bands[0],
+        within_a_day=bands[1],
+        within_a_week=bands[2],
+        later=bands[3],
+        closed_without=unanswered["closed"],
+        waiting=unanswered["open"],
+    )
+
+
+def fates(session: Session, repository: Repository, timeline: Timeline) -> Fates:
+    live = (
+        select(Decision.issue_id)
+        .join(Issue, Issue.id == Decision.issue_id)
+        .where(
+            Decision.repository_id == repository.id,
+            Decision.kind == DecisionKind.TRIAGE,
+            Issue.repository_id == repository.id,
+            Issue.created_at >= timeline.start,
+        )
+    )
+    issues = func.count(distinct(Suggestion.issue_id))
+    counts = session.execute(
+        select(
+            issues,
+            issues.filter(Suggestion.outcome == Outcome.CONFIRMED),
+            issues.filter(Suggestion.outcome == Outcome.REJECTED),
+            issues.filter(Suggestion.outcome == Outcome.LABEL_REMOVED),
+            issues.filter(Suggestion.thumbs_up > 0),
+            issues.filter(Suggestion.thumbs_down > 0),
+        ).where(Suggestion.repository_id == repository.id, Suggestion.linked, Suggestion.issue_id.in_(live))
+    ).one()
+    return Fates(session.scalars(select(func.count()).select_from(live.subquery())).one(), *counts)

@@ -1,0 +1,83 @@
+"""An issue as every list shows it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import BigInteger, ColumnElement, SQLColumnExpression, any_, literal, select
+from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.orm import Session
+
+from app.store.tables.matching import StoredAnalysis
+from app.store.tables.mirror import DuplicateLink, Issue, Repository
+from app.store.tables.stale import Turn
+
+
+@dataclass(frozen=True)
+class IssueSummary:
+    repository: str
+    number: int
+    title: str
+    state: str
+    state_reason: str | None
+    author: str | None
+    labels: list[str]
+    comments: int
+    upvotes: int
+    created_at: datetime
+    updated_at: datetime
+    closed_at: datetime | None
+    fixed_by_pull: int | None
+    fixed_by_commit: str | None
+    duplicate_of: int | None
+    cause: str | None
+    fingerprint: str | None
+    turn: str | None
+    turn_reason: str | None
+    turn_since: datetime | None
+
+
+def among(column: SQLColumnExpression[int], ids: Sequence[int]) -> ColumnElement[bool]:
+    """`IN`, as one bound array however many ids there are."""
+    return any_(literal(list(ids), ARRAY(BigInteger))) == column
+
+
+def summaries(session: Session, issue_ids: Sequence[int]) -> dict[int, IssueSummary]:
+    """By id, in the order given. An issue that was deleted meanwhile is left out."""
+    rows = session.execute(
+        select(
+            Issue.id,
+            Repository.full_name.label("repository"),
+            Issue.number,
+            Issue.title,
+            Issue.state,
+            Issue.state_reason,
+            Issue.author,
+            Issue.labels,
+            Issue.comment_count.label("comments"),
+            Issue.upvotes,
+            Issue.created_at,
+            Issue.updated_at,
+            Issue.closed_at,
+            Issue.fixed_by_pull,
+            Issue.fixed_by_commit,
+            DuplicateLink.original_number.label("duplicate_of"),
+            StoredAnalysis.cause_text.label("cause"),
+            StoredAnalysis.fingerprint,
+            Turn.whose.label("turn"),
+            Turn.reason.label("turn_reason"),
+            Turn.since.label("turn_since"),
+        )
+        .select_from(Issue)
+        .join(Repository, Repository.id == Issue.repository_id)
+        .outerjoin(DuplicateLink, DuplicateLink.issue_id == Issue.id)
+        .outerjoin(StoredAnalysis, StoredAnalysis.issue_id == Issue.id)
+        .outerjoin(Turn, (Turn.issue_id == Issue.id) & (Issue.state == "open"))
+        .where(among(Issue.id, issue_ids))
+    )
+    found = {}
+    for row in rows:
+        values = row._asdict()
+        issue_id = values.pop("id")
+        found[issue_id] = IssueSummary(**values)
+    return {issue_id: found[issue_id] for issue_id in issue_ids if issue_id in found}

@@ -1,0 +1,32 @@
+"""One page of a long list."""
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Paging:
+    page: int = 1
+    per_page: int = 25
+
+    @property
+    def start(self) -> int:
+        return (self.page - 1) * self.per_page
+
+    @property
+    def end(self) -> int:
+        return self.page * self.per_page
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    items: list[T]
+    total: int
+    page: int
+    per_page: int
+
+
+def page_of(items: list[T], total: int, paging: Paging) -> Page[T]:
+    return Page(items, total, paging.page, paging.per_page)

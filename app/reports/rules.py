@@ -1,0 +1,90 @@
+"""A rule for the config file, written from the reports of one error."""
+
+import re
+from dataclasses import dataclass
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from app.store.tables.matching import StoredAnalysis
+from app.store.tables.mirror import DuplicateLink, Issue, Repository
+from signatures import PatternSet
+
+_MOST_REPORTS = 20
+_MOST_WORDS = 24
+_LONGEST_WORD = 80
+# Absolute paths, addresses and long numbers differ between machines even where these reports agree.
+_VARYING = re.compile(r"(?:^|[\s'\"`(=])(?:~?/|[A-Za-z]:\\)\S|0x[0-9a-f]{6}|[0-9]{5}|:[0-9]+:", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class ReadyRule:
+    yaml: str
+    pattern: str
+    issue: int
+    tried: int
+    """How many of the newest reports the pattern was tried on."""
+    matched: int
+
+
+def ready_rule(session: Session, repository: Repository, fingerprint: str) -> ReadyRule | None:
+    """None if the reports have no words in common."""
+    of_group = (StoredAnalysis.repository_id == repository.id, StoredAnalysis.fingerprint == fingerprint)
+    reports = session.scalars(
+        select(StoredAnalysis.cause_text)
+        .join(Issue, Issue.id == StoredAnalysis.issue_id)
+        .where(*of_group)
+        .order_by(Issue.created_at.desc())
+        .limit(_MOST_REPORTS)
+    ).all()
+    causes = [cause for cause in reports if cause]
+    # Rules are tried on errors as they were read, like these. Plain spaces win unless they match fewer.
+    patterns = [pattern for space in (" ", r"\s+") if (pattern := common_pattern(causes, space))]
+    if not patterns:
+        return None
+    candidates = PatternSet(patterns)
+    hits = [index for cause in causes for index in candidates.matching(cause)]
+    best = max(range(len(patterns)), key=hits.count)
+    drawn = select(func.count()).where(
+        DuplicateLink.repository_id == repository.id, DuplicateLink.original_number == Issue.number
+    )
+    number = session.scalars(
+        select(Issue.number)
+        .join(StoredAnalysis, StoredAnalysis.issue_id == Issue.id)
+        .where(*of_group)
+        .order_by(drawn.scalar_subquery().desc(), Issue.fixed_by_pull.is_(None), Issue.created_at)
+        .limit(1)
+    ).one()
+    name = " ".join("".join(c if c.isprintable() else " " for c in causes[0]).split())
+    name = name if len(name) <= 60 else name[:60].rsplit(" ", 1)[0]
+    yaml = (
+        f"signatures:\n  rules:\n    - name: {_quoted(name)}\n"
+        f"      pattern: {_quoted(patterns[best])}\n      issue: {number}\n"
+    )
+    return ReadyRule(yaml, patterns[best], number, len(reports), hits.count(best))
+
+
+def common_pattern(causes: list[str], space: str) -> str:
+    """The words of the first cause that all the others have too, with a wildcard wherever they differ."""
+    if not causes:
+        return ""
+    shared = set.intersection(*(set(cause.split()) for cause in causes))
+    pattern, gap, kept = "", "", 0
+    for line in causes[0].splitlines():
+        for word in line.split():
+            if (
+                word not in shared
+                or _VARYING.search(word)
+                or len(word) > _LONGEST_WORD
+                or not word.isprintable()
+            ):
+                gap = ".*" if gap == space else gap
+            elif kept < _MOST_WORDS:
+                pattern += (gap if pattern else "") + re.sub(r"([\\.^$|?*+()\[\]{}])", r"\\\1", word)
+                gap, kept = space, kept + 1
+        gap = "(?s:.*)"
+    return pattern if any(map(str.isalpha, pattern)) else ""
+
+
+def _quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

@@ -1,0 +1,212 @@
+"""A parsed search as an SQL condition on `Issue`."""
+
+import operator
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, assert_never
+
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    SQLColumnExpression,
+    Text,
+    and_,
+    cast,
+    exists,
+    false,
+    func,
+    literal,
+    literal_column,
+    or_,
+    true,
+)
+from sqlalchemy.dialects.postgresql import ARRAY, TSQUERY
+
+from app.reports.search.query import (
+    All,
+    Condition,
+    Counted,
+    Dated,
+    Either,
+    Equals,
+    Fact,
+    Field,
+    Holds,
+    Not,
+    Place,
+    Version,
+    Words,
+)
+from app.store.tables.matching import StoredAnalysis
+from app.store.tables.mirror import Comment, DuplicateLink, Issue
+from app.store.tables.search import SearchText
+from app.store.tables.stale import Turn
+
+Test = ColumnElement[bool]
+
+_LANGUAGE: ColumnElement[str] = literal_column("'search_english'")
+_WEIGHTS = {Place.TITLE: "A", Place.BODY: "C", Place.COMMENTS: "D"}
+_COMPARISONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
+_RANGED: dict[str, SQLColumnExpression[Any]] = {
+    "created": Issue.created_at,
+    "updated": Issue.updated_at,
+    "closed": Issue.closed_at,
+    "comments": Issue.comment_count,
+    "reactions": Issue.upvotes,
+    "number": Issue.number,
+}
+
+IS_RESPONSE = and_(
+    Comment.issue_id == Issue.id,
+    ~Comment.author_is_bot,
+    func.coalesce(Comment.author != Issue.author, True),
+)
+"""The comment is by a person other than the reporter."""
+
+
+def words_in(condition: Condition) -> Iterator[str]:
+    """The words that a result is wanted for."""
+    if isinstance(condition, Words):
+        yield condition.text
+    elif isinstance(condition, All | Either):
+        for part in condition.parts:
+            yield from words_in(part)
+
+
+def phrases(texts: Sequence[str], joiner: str) -> ColumnElement[Any]:
+    each: list[ColumnElement[Any]] = [func.phraseto_tsquery(_LANGUAGE, func.search_words(t)) for t in texts]
+    return reduce(lambda left, right: left.op(joiner)(right), each)
+
+
+def has_fingerprint(fingerprint: str) -> Test:
+    return _analysis(StoredAnalysis.fingerprint == fingerprint)
+
+
+def has_all_words(text: str) -> Test:
+    return _text(func.plainto_tsquery(_LANGUAGE, func.search_words(text)))
+
+
+@dataclass(frozen=True)
+class Translator:
+    places: frozenset[Place]
+    own_package: str
+    """The repository's name, for which an issue form's bare "Version" stands."""
+
+    def sql(self, condition: Condition) -> Test:
+        """Never NULL, so that negating it gives exactly the other issues."""
+        match condition:
+            case All(parts):
+                words = [part.text for part in parts if isinstance(part, Words)]
+                others = [self.sql(part) for part in parts if not isinstance(part, Words)]
+                return and_(self._words(words) if words else true(), *others)
+            case Either(parts):
+                return or_(*map(self.sql, parts))
+            case Not(part):
+                return ~self.sql(part)
+            case Words(text):
+                return self._words([text])
+            case Holds(fact):
+                return _holds(fact)
+            case Equals(field, value):
+                return _equals(field, value)
+            case Dated(name, start, end) | Counted(name, start, end):
+                column = _RANGED[name]
+                return and_(
+                    column.is_not(None),
+                    true() if start is None else column >= start,
+                    true() if end is None else column < end,
+                )
+            case Version():
+                return self._version(condition)
+            case _:
+                assert_never(condition)
+
+    def _words(self, texts: list[str]) -> Test:
+        """All of them in the issue's own text, or all in one comment."""
+        texts = [text for text in texts if any(map(str.isalnum, text))]
+        if not texts:
+            return false()
+        query = phrases(texts, "&&")
+        if self.places != frozenset(Place):
+            # No function sets a query's weights, so they are written after each quoted word of its text.
+            weights = "".join(_WEIGHTS[place] for place in self.places)
+            query = cast(func.regexp_replace(cast(query, Text), "'[^']+'", rf"\&:{weights}", "g"), TSQUERY)
+        return _text(query)
+
+    def _version(self, wanted: Version) -> Test:
+        environment = StoredAnalysis.environment
+        if wanted.package is None:
+            given = func.jsonb_each_text(environment).table_valued("value")
+            return _analysis(exists().select_from(given).where(_is_version(given.c.value, wanted)))
+        value = environment[wanted.package.replace("_", "-")].astext
+        if wanted.package == self.own_package:
+            value = func.coalesce(value, environment["version"].astext)
+        return _analysis(_is_version(value, wanted))
+
+
+def _is_version(value: ColumnElement[str], wanted: Version) -> Test:
+    """Only as many parts count as were asked for: 2.1.3 is `=2.1` and `<=2.1`, and 2.10 is neither."""
+    if not wanted.version:
+        return value.is_not(None)
+    if wanted.operator == "=":
+        following = func.substr(value, len(wanted.version) + 1, 1)
+        return and_(func.starts_with(func.lower(value), wanted.version), ~following.regexp_match("[0-9]"))
+    parts = [int(part) for part in wanted.version.split(".")]
+    padded = func.substring(value, r"^[0-9]{1,9}(?:\.[0-9]{1,9})*").op("||")(".0" * len(parts))
+    given = cast(func.string_to_array(padded, "."), ARRAY(BigInteger))[1 : len(parts)]
+    test: Test = _COMPARISONS[wanted.operator](given, literal(parts, ARRAY(BigInteger)))
+    return test
+
+
+def _holds(fact: Fact) -> Test:
+    return {
+        Fact.ISSUE: true(),
+        Fact.OPEN: Issue.state == "open",
+        Fact.LOCKED: Issue.locked.is_(True),
+        Fact.DUPLICATE: or_(
+            Issue.state_reason.is_not_distinct_from("duplicate"),
+            exists().where(DuplicateLink.issue_id == Issue.id),
+        ),
+        Fact.LABEL: func.cardinality(Issue.labels) > 0,
+        Fact.ASSIGNEE: func.cardinality(Issue.assignees) > 0,
+        Fact.MILESTONE: Issue.milestone.is_not(None),
+        Fact.ERROR: _analysis(StoredAnalysis.fingerprint.is_not(None)),
+        Fact.RESPONSE: exists().where(IS_RESPONSE),
+    }[fact]
+
+
+def _equals(field: Field, value: str) -> Test:
+    lowered = func.lower(value)
+    match field:
+        case Field.LABEL | Field.ASSIGNEE:
+            names = func.unnest(Issue.labels if field is Field.LABEL else Issue.assignees).column_valued()
+            return exists().where(func.lower(names) == lowered).correlate(Issue)
+        case Field.AUTHOR | Field.MILESTONE | Field.REASON:
+            column = {Field.AUTHOR: Issue.author, Field.MILESTONE: Issue.milestone}.get(
+                field, Issue.state_reason
+            )
+            return and_(column.is_not(None), func.lower(column) == lowered)
+        case Field.COMMENTER:
+            return exists().where(Comment.issue_id == Issue.id, func.lower(Comment.author) == lowered)
+        case Field.TURN:
+            return and_(Issue.state == "open", exists().where(Turn.issue_id == Issue.id, Turn.whose == value))
+        case Field.ERROR:
+            if re.fullmatch("[0-9a-f]{12,}", value):
+                return has_fingerprint(value)
+            return _analysis(or_(StoredAnalysis.known.contains([value]), cause_says(value)))
+
+
+def cause_says(text: str) -> Test:
+    return func.strpos(func.lower(StoredAnalysis.cause_text), func.lower(text)) > 0
+
+
+def _analysis(test: Test) -> Test:
+    return exists().where(
+        StoredAnalysis.issue_id == Issue.id, StoredAnalysis.repository_id == Issue.repository_id, test
+    )
+
+
+def _text(query: ColumnElement[Any]) -> Test:
+    return exists().where(SearchText.issue_id == Issue.id, SearchText.words.bool_op("@@")(query))

@@ -1,0 +1,83 @@
+"""What is going stale, and what the next sweep would do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy.orm import Session
+
+from app.reports.issues import IssueSummary, summaries
+from app.stale.case import load_cases
+from app.stale.decision import Step, Verdict, decide
+from app.stale.plan import outlook
+from app.store.repositories import config_of
+from app.store.tables.mirror import Repository
+from app.store.tables.stale import Sweep
+
+MOST_SHOWN = 100
+
+
+@dataclass(frozen=True)
+class Prospect:
+    """What the sweep makes of one issue."""
+
+    step: Step
+    reason: str
+    marked: bool
+    quiet_since: datetime
+    due_at: datetime | None
+
+
+@dataclass(frozen=True)
+class StaleIssue:
+    issue: IssueSummary
+    prospect: Prospect
+
+
+@dataclass(frozen=True)
+class Staleness:
+    enabled: bool
+    observing: str | None
+    """Why the steps are only recorded, if they are."""
+    next_sweep_at: datetime | None
+    last_sweep_at: datetime | None
+    items: list[StaleIssue]
+    more: bool
+    """More issues are due or on their way than are listed."""
+
+
+def going_stale(session: Session, repository: Repository, now: datetime) -> Staleness:
+    """What is due, then what is ahead by its date, then what is marked with nothing ahead."""
+    plan = outlook(session, repository, now, MOST_SHOWN)
+    due = [verdict for verdict in plan.steps if verdict.step not in (Step.UNMARK, Step.REOPEN)]
+    verdicts = [*due, *plan.deferred, *plan.upcoming, *plan.left]
+    return _staleness(session, repository, plan.observing, verdicts[:MOST_SHOWN], len(verdicts) >= MOST_SHOWN)
+
+
+def next_sweep(session: Session, repository: Repository, now: datetime) -> Staleness:
+    plan = outlook(session, repository, now, MOST_SHOWN)
+    return _staleness(session, repository, plan.observing, plan.steps, bool(plan.deferred))
+
+
+def prospect_of(session: Session, repository: Repository, issue_id: int, now: datetime) -> Prospect | None:
+    policies = config_of(repository).stale
+    cases = load_cases(session, [issue_id]) if policies else []
+    return _prospect(decide(cases[0], policies, now)) if cases and cases[0].is_open else None
+
+
+def _staleness(
+    session: Session, repository: Repository, observing: str | None, verdicts: Sequence[Verdict], more: bool
+) -> Staleness:
+    issues = summaries(session, [verdict.case.issue_id for verdict in verdicts])
+    items = [StaleIssue(issues[v.case.issue_id], _prospect(v)) for v in verdicts if v.case.issue_id in issues]
+    last = session.get(Sweep, repository.id)
+    enabled = bool(config_of(repository).stale)
+    return Staleness(
+        enabled, observing, repository.next_sweep_at, last.finished_at if last else None, items, more
+    )
+
+
+def _prospect(verdict: Verdict) -> Prospect:
+    return Prospect(
+        verdict.step, verdict.reason, verdict.mark is not None, verdict.quiet_since, verdict.due_at
+    )

@@ -1,0 +1,164 @@
+"""A repository's mode, and whatever is wrong with it, in plain words."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from app.domain.actions import State
+from app.domain.modes import Mode
+from app.reports.wording import span
+from app.store.queue import failed_jobs
+from app.store.tables.ledger import ActionRow
+from app.store.tables.mirror import Installation, Issue, Repository, Source
+from app.store.tables.stale import Sweep
+from app.sync.public import limited_for
+
+
+class Severity(StrEnum):
+    PROBLEM = "problem"
+    WARNING = "warning"
+    NOTE = "note"
+
+
+@dataclass(frozen=True)
+class Notice:
+    kind: str
+    severity: Severity
+    title: str
+    text: str
+    detail: str | None = None
+    """The message of whatever failed."""
+    progress: float | None = None
+
+
+@dataclass(frozen=True)
+class Status:
+    name: str
+    source: Source
+    private: bool
+    mode: Mode
+    """What is in force: the quietest of `chosen_mode`, `config_mode` and what the bot is able to do."""
+    chosen_mode: Mode
+    config_mode: Mode
+    can_go_live: bool
+    notices: list[Notice]
+
+
+def status(session: Session, repository: Repository, model_problem: str | None, now: datetime) -> Status:
+    notices = [
+        *_access(session, repository, now),
+        *_failures(session, repository),
+        *_sweeps(session, repository, now),
+        *_config(repository),
+        *_reading(session, repository, now),
+    ]
+    if model_problem and repository.source is not Source.SAMPLE:
+        text = "Until it is, issues are matched by their errors and words, which finds fewer."
+        notices.append(
+            Notice("model", Severity.NOTE, "The embedding model is not in use.", text, model_problem)
+        )
+    return Status(
+        repository.full_name,
+        repository.source,
+        repository.private,
+        repository.mode,
+        repository.chosen_mode,
+        repository.config_mode,
+        repository.installed,
+        sorted(notices, key=lambda notice: list(Severity).index(notice.severity)),
+    )
+
+
+def _access(session: Session, repository: Repository, now: datetime) -> Iterator[Notice]:
+    installation = (
+        session.get(Installation, repository.installation_id) if repository.installation_id else None
+    )
+    if repository.removed_at:
+        text = "What you see is as it was then. Install the App on it again to carry on."
+        yield Notice("removed", Severity.WARNING, "The App no longer has access to this repository.", text)
+    elif installation and installation.suspended_at:
+        text = f"An owner of {installation.account} can lift that in the App's settings on GitHub."
+        yield Notice("suspended", Severity.PROBLEM, "The App is suspended.", text)
+    elif repository.archived:
+        yield Notice("archived", Severity.NOTE, "The repository is archived.", "The bot does nothing in it.")
+    if installation and installation.limited_until and installation.limited_until > now:
+        text = f"Work goes on by itself at {installation.limited_until:%H:%M} UTC, and nothing is lost."
+        yield Notice("rate_limit", Severity.WARNING, "GitHub's rate limit is used up.", text)
+
+
+def _failures(session: Session, repository: Repository) -> Iterator[Notice]:
+    if repository.tripped_at:
+        text = "It was writing far more than usual. Look at what it did, then choose a mode to resume."
+        yield Notice("breaker", Severity.PROBLEM, "The bot paused itself.", text)
+    failed = session.scalars(
+        select(func.count()).where(ActionRow.repository_id == repository.id, ActionRow.state == State.FAILED)
+    ).one()
+    if failed:
+        title = "A write to GitHub failed." if failed == 1 else f"{failed:,} writes to GitHub failed."
+        yield Notice("failed_actions", Severity.PROBLEM, title, "Activity says why, and can try again.")
+    if failed_jobs(session, repository.id, limit=1):
+        title = "Background work kept failing and was set aside."
+        yield Notice("failed_jobs", Severity.PROBLEM, title, "Activity says why, and can try again.")
+
+
+def _sweeps(session: Session, repository: Repository, now: datetime) -> Iterator[Notice]:
+    sweep, due = session.get(Sweep, repository.id), repository.next_sweep_at
+    if sweep and sweep.error:
+        title = "The last stale sweep did not finish."
+        yield Notice("sweep", Severity.WARNING, title, "It is tried again by itself.", sweep.error)
+    if due and now - due > timedelta(hours=1) and repository.installed and repository.mode is not Mode.PAUSED:
+        text = f"It was due at {due:%Y-%m-%d %H:%M} UTC. Check that a worker is running."
+        yield Notice("sweep_late", Severity.WARNING, "The stale sweep is late.", text)
+
+
+def _config(repository: Repository) -> Iterator[Notice]:
+    if repository.config_error:
+        kept = "The last valid config stays" if repository.config_text else "The defaults stay"
+        text = (
+            f"{kept} in force until it is mended. “samecause config check” tests a file before you push it."
+        )
+        yield Notice(
+            "config", Severity.PROBLEM, "The config file has a mistake.", text, repository.config_error
+        )
+    if (
+        repository.mode is repository.config_mode is not repository.chosen_mode
+        and repository.mode is not Mode.LIVE
+    ):
+        title = f"The config file says “mode: {repository.config_mode}”."
+        text = "That is quieter than the buttons here, so it wins."
+        yield Notice("config_mode", Severity.NOTE, title, text)
+    if repository.other_stale_bot:
+        text = (
+            f"It would close what we label, so our sweep only observes. Retire {repository.other_stale_bot}."
+        )
+        yield Notice("other_stale_bot", Severity.WARNING, "Another stale bot runs here.", text)
+
+
+def _reading(session: Session, repository: Repository, now: datetime) -> Iterator[Notice]:
+    if repository.sync_error:
+        text = "What you see may be out of date. It is tried again by itself; if this stays, run “samecause doctor”."
+        yield Notice("sync", Severity.WARNING, "Reading from GitHub failed.", text, repository.sync_error)
+    if repository.backfilling:
+        done, total = repository.backfill_done, repository.backfill_total
+        text = f"{done:,} of {max(total, done):,} issues so far." if total else f"{done:,} issues so far."
+        progress = min(done / total, 1) if total else None
+        if repository.backfill_phase in ("comments", "threads"):
+            text, progress = f"{done:,} issues are in, and their comments are being read.", None
+        if wait := limited_for(session, repository, now):
+            text += f" GitHub's rate limit makes the rest take about {span(wait)}."
+        text += " Figures and links are incomplete until it ends."
+        yield Notice("backfill", Severity.NOTE, "Reading the history from GitHub.", text, progress=progress)
+        return
+    behind = session.scalars(
+        select(func.count()).where(
+            Issue.repository_id == repository.id, Issue.indexed_revision != Issue.revision
+        )
+    ).one()
+    # A few are always on their way through the queue.
+    if behind >= 20:
+        text = f"{behind:,} are still to do, and are missing from the errors and links until then."
+        yield Notice("indexing", Severity.NOTE, "Analysing issues.", text)

@@ -1,0 +1,58 @@
+"""Which versions a group of reports ran."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from app.store.tables.mirror import Repository
+from app.triage.endings import version_used
+
+_MOST_PACKAGES = 6
+_PLATFORM = ("python", "cuda", "rocm", "os")
+
+
+@dataclass(frozen=True)
+class VersionCount:
+    version: str
+    reports: int
+
+
+@dataclass(frozen=True)
+class Affected:
+    package: str
+    versions: list[VersionCount]
+    """Lowest first."""
+
+
+def own_package(repository: Repository) -> str:
+    """The name under which reports give the version of the repository's own software."""
+    return re.sub(r"[-_.]+", "-", repository.full_name.partition("/")[2].lower())
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    """Without trailing zeros, so that 2.1 equals 2.1.0; empty if it holds no number."""
+    found = re.search(r"[0-9]{1,9}(?:\.[0-9]{1,9})*", version)
+    return tuple(map(int, re.sub(r"(\.0+)+$", "", found[0]).split("."))) if found else ()
+
+
+def affected(repository: Repository, environments: Sequence[Mapping[str, str]]) -> list[Affected]:
+    """The repository's own software first, then the packages that most reports name."""
+    own = own_package(repository)
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for environment in environments:
+        for package, version in {
+            **environment,
+            own: version_used(environment, repository.full_name, own=True),
+        }.items():
+            if version and package != "version":
+                counts[package][version] += 1
+    packages = sorted(
+        counts, key=lambda name: (name != own, -counts[name].total(), name not in _PLATFORM, name)
+    )
+    return [Affected(package, _in_order(package, counts[package])) for package in packages[:_MOST_PACKAGES]]
+
+
+def _in_order(package: str, counts: Counter[str]) -> list[VersionCount]:
+    names = sorted(counts) if package == "os" else sorted(counts, key=lambda name: (_numbers(name), name))
+    return [VersionCount(name, counts[name]) for name in names]

@@ -1,0 +1,1 @@
+"""HTTP: the webhook, the dashboard, its API, sign-in and set-up."""
