@@ -14,6 +14,12 @@ import httpx
 
 ROOT = Path(__file__).parent.parent
 SAMECAUSE = [sys.executable, "-m", "app.cli"]
+# The fake GitHub needs no gentle pace, and a flood of new issues is then the point.
+UNPACED = {
+    "SAMECAUSE_WRITE_INTERVAL": "0",
+    "SAMECAUSE_WRITES_PER_HOUR": "1000000",
+    "SAMECAUSE_BREAKER_FLOOR": "1000000",
+}
 
 
 @contextmanager
@@ -77,7 +83,7 @@ class Service:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.arguments = [command, "--port", str(self.port)] if command == "serve" else [command]
-        self.process = None
+        self.process, self._log_start = None, 0
 
     def __enter__(self):
         self.start()
@@ -88,20 +94,26 @@ class Service:
 
     def start(self):
         with self.log.open("ab") as log:
+            self._log_start = log.tell()
             self.process = subprocess.Popen(
                 [*SAMECAUSE, *self.arguments], env=self.env, stdout=log, stderr=log
             )
 
     def status(self, path):
         """0 if nobody answers."""
-        assert self.process.poll() is None, self.log.read_text()[-3000:]
         try:
             return httpx.get(self.url + path, trust_env=False, timeout=20, verify=False).status_code
         except httpx.TransportError:
             return 0
 
     def wait_until_ready(self):
-        eventually(lambda: self.status("/healthz?ready") == 200, pause=0.2)
+        eventually(self._is_ready, pause=0.2)
+
+    def _is_ready(self):
+        assert self.process.poll() is None, f"it has ended:\n{self.log.read_text()[-3000:]}"
+        if self.arguments == ["worker"]:
+            return b"is running" in self.log.read_bytes()[self._log_start :]
+        return self.status("/healthz?ready") == 200
 
     def kill(self):
         self.process.kill()

@@ -1,6 +1,7 @@
 """Exactly one write, whatever GitHub or the worker does in between."""
 
 from datetime import timedelta
+from itertools import pairwise
 
 import pytest
 
@@ -176,7 +177,7 @@ def test_writes_keep_their_distance(world, earlier):
     record(world, earlier, *(comment(str(n)) for n in range(4)))
     world.settle()
     times = [each.created_at for each in earlier.comments]
-    assert [b - a for a, b in zip(times, times[1:], strict=False)] == [timedelta(seconds=1)] * 3
+    assert [b - a for a, b in pairwise(times)] == [timedelta(seconds=1)] * 3
 
 
 def test_new_issues_go_before_sweeps_and_repositories_take_turns(world, github, repo):

@@ -1,0 +1,30 @@
+ARG PYTHON=python:3.11-slim-trixie
+
+FROM ${PYTHON} AS build
+RUN python -m venv /opt/samecause
+ENV PATH=/opt/samecause/bin:$PATH PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
+WORKDIR /src
+COPY requirements.txt ./
+RUN pip install --requirement requirements.txt
+COPY . .
+RUN pip install --no-deps .
+RUN SAMECAUSE_DATA_DIR=/opt/samecause python -c \
+    "from app.matching.embedder import Embedder; from app.settings import Settings; assert Embedder(Settings()).prepare()" \
+    && chmod -R a+rX /opt/samecause/model
+
+FROM ${PYTHON}
+# LightGBM needs libgomp. The Postgres client is for `samecause backup` and `restore`.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends libgomp1 postgresql-client \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 10001 --home-dir /data --no-create-home samecause \
+    && install -d -o samecause -m 700 /data
+COPY --from=build /opt/samecause /opt/samecause
+ENV PATH=/opt/samecause/bin:$PATH SAMECAUSE_DATA_DIR=/data SAMECAUSE_MODEL_DIR=/opt/samecause/model
+USER 10001
+WORKDIR /data
+EXPOSE 8000
+HEALTHCHECK --interval=15s --timeout=5s --start-period=60s CMD ["python", "-c", \
+    "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8000); c.request('GET', '/healthz'); assert c.getresponse().status == 200"]
+ENTRYPOINT ["samecause"]
+CMD ["serve", "--host", "0.0.0.0", "--port", "8000"]

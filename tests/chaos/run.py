@@ -1,0 +1,177 @@
+"""Sends seeded traffic to real processes while everything that can fail does, and then lets them recover.
+
+The seed fixes the traffic and the order of disruptions. What each disruption hits is up to the scheduler.
+"""
+
+import os
+import random
+import signal
+import time
+from collections import Counter
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+
+from app.domain.clock import system_clock
+from app.ops.embedded import postgres
+from app.settings import Settings
+from app.store.database import Database
+from app.sync.catch_up import queue_everything
+from tests.chaos import verdict
+from tests.chaos.traffic import Traffic
+from tests.fake_github import FakeGitHub
+from tests.processes import UNPACED, Service, environment, eventually, postmaster
+
+REPOSITORIES = ("acme/widgets", "acme/gadgets", "globex/tools")
+WORKERS_BESIDE_THE_SERVER = 2
+SENT_DURING_AN_OUTAGE = 8
+CATCH_UP_SECONDS = 45
+
+
+@dataclass
+class Report:
+    counts: Counter = field(default_factory=Counter)
+    faults: list = field(default_factory=list)
+
+
+def run_chaos(folder, *, seed, deliveries, disruptions, patience=240):
+    """`folder` gets the database and the logs."""
+    with ExitStack() as stack:
+        github = stack.enter_context(FakeGitHub())
+        url = stack.enter_context(postgres(Settings(data_dir=folder / "data", database_url=None)))
+        db = stack.enter_context(closing(Database(url)))
+        chance = random.Random(seed)
+        traffic = Traffic(github, list(map(github.repository, REPOSITORIES)), chance, deliveries // 60 + 2)
+        # With a public address it counts on webhooks, and polls only now and then.
+        public = {"SAMECAUSE_PUBLIC_URL": "https://samecause.example"}
+        env = environment(folder, DATABASE_URL=url, **github.environment, **UNPACED, **public)
+        commands = ["serve", *["worker"] * WORKERS_BESIDE_THE_SERVER]
+        services = [Service(name, env, folder / f"{name}-{n}.log") for n, name in enumerate(commands)]
+        for service in services:
+            stack.enter_context(service)
+        chaos = _Chaos(folder, github, db, services, traffic, random.Random(seed))
+        chaos.wait_until_up()
+        github.outbox.deliver(chaos.webhook)
+        _make_unreliable(github.faults, seed)
+        chaos.rage(deliveries, disruptions)
+        github.faults.clear()
+        chaos.settle(patience)
+        return chaos.report
+
+
+def _make_unreliable(faults, seed):
+    faults.random.seed(seed)
+    faults.latency = 0.02
+    always = {"times": None}
+    for method in ("POST", "PATCH", "DELETE"):
+        faults.fail(502, method=method, after_write=True, chance=0.08, **always)
+        faults.hang_up(method=method, after_write=True, chance=0.04, **always)
+    faults.fail(503, chance=0.03, **always)
+    faults.fail(500, path="^/(graphql|app|installation)", chance=0.03, **always)
+    faults.hang_up(delay=1, chance=0.01, **always)
+    # Longer than the client waits.
+    faults.hang_up(method="POST", delay=20, after_write=True, skip=5, times=2, chance=0.1)
+    faults.secondary_limit(retry_after=2, chance=0.005, **always)
+    faults.secondary_limit(retry_after=1, status=429, chance=0.005, **always)
+    faults.primary_limit(reset_in=20, skip=10)
+
+
+class _Chaos:
+    def __init__(self, folder, github, db, services, traffic, chance):
+        self.folder, self.github, self.db = folder, github, db
+        self.services, self.traffic, self.chance = services, traffic, chance
+        self.webhook = f"{services[0].url}/webhook"
+        self.report = Report()
+        self.in_transit, self.stopped_postgres = [], None
+
+    def wait_until_up(self):
+        eventually(lambda: postmaster(self.folder / "data") not in (None, self.stopped_postgres))
+        for service in self.services:
+            service.wait_until_ready()
+
+    def rage(self, deliveries, disruptions):
+        kinds = [self._kill_a_worker, self._crash_postgres, self._kill_the_server, self._restart_postgres]
+        spacing = deliveries // (disruptions + 1)
+        for turn in range(disruptions):
+            self._send(spacing - SENT_DURING_AN_OUTAGE)
+            kinds[turn % len(kinds)]()
+            self._send(SENT_DURING_AN_OUTAGE)
+            self.wait_until_up()
+        self._send(deliveries - spacing * disruptions)
+        self.github.outbox.pending += self.in_transit
+
+    def settle(self, patience):
+        """The catch-up that the schedule would bring within the hour is asked for at once."""
+        began, caught_up = time.monotonic(), float("-inf")
+        while True:
+            if time.monotonic() - caught_up > CATCH_UP_SECONDS:
+                with self.db.transaction() as session:
+                    queue_everything(session, system_clock())
+                caught_up = time.monotonic()
+            self.github.outbox.deliver(self.webhook)
+            faults = verdict.unfinished_work(self.db) + verdict.differences(self.db, self.github)
+            faults += verdict.wrong_comment_counts(self.github, self.traffic)
+            if not (faults or self.github.outbox.pending) or time.monotonic() - began > patience:
+                break
+            time.sleep(1)
+        self.wait_until_up()
+        logs = "".join(service.log.read_text() for service in self.services)
+        self.report.faults = faults + verdict.secrets_in(logs, self.github)
+        self._count(round(time.monotonic() - began))
+
+    def _send(self, count):
+        """Out of order, some twice, some failing in GitHub's sight, and some lost without a trace."""
+        outbox, counts = self.github.outbox, self.report.counts
+        for _ in range(count):
+            self.in_transit += outbox.take()
+            while len(self.in_transit) < 10:
+                self.traffic.step()
+                self.in_transit += outbox.take()
+            delivery, fate = self.in_transit.pop(self.chance.randrange(10)), self.chance.random()
+            counts["deliveries"] += 1
+            if fate < 0.02:
+                counts["deliveries lost for good"] += 1
+            elif fate < 0.06:
+                counts["deliveries dropped"] += 1
+                outbox.send(delivery, lambda _: 0)
+            elif outbox.send(delivery, self.webhook) != 202:
+                counts["deliveries that met an outage"] += 1
+            if fate > 0.9:
+                counts["deliveries repeated"] += 1
+                self.in_transit.append(delivery)
+            time.sleep(0.02)
+
+    def _kill_a_worker(self):
+        self._kill(self.chance.choice(self.services[1:]))
+
+    def _kill_the_server(self):
+        self._kill(self.services[0])
+
+    def _kill(self, service):
+        self.report.counts["kill -9 of a server or worker"] += 1
+        service.kill()
+        service.start()
+
+    def _crash_postgres(self):
+        self._stop_postgres(signal.SIGKILL)
+
+    def _restart_postgres(self):
+        self._stop_postgres(signal.SIGINT)
+
+    def _stop_postgres(self, how):
+        """We hold the embedded cluster, and so start it again."""
+        self.report.counts["Postgres restarts"] += 1
+        self.stopped_postgres = postmaster(self.folder / "data")
+        os.kill(self.stopped_postgres, how)
+
+    def _count(self, seconds):
+        counts, requests = self.report.counts, list(self.github.requests)
+        posts = [r for r in requests if r.method == "POST" and r.path.endswith("/comments")]
+        counts["GitHub's 5xx answers"] = sum((r.status or 0) >= 500 for r in requests)
+        counts["GitHub's timeouts"] = sum(r.status == 0 for r in requests)
+        counts["GitHub's rate limits"] = sum(r.status in (403, 429) for r in requests)
+        counts["comments posted without a good answer"] = sum(r.status != 201 for r in posts)
+        counts["issues due a comment"] = len(self.traffic.due)
+        counts["comments posted twice, then removed"] = sum(
+            r.method == "DELETE" and "/comments/" in r.path and r.status == 204 for r in requests
+        )
+        counts["seconds to recover"] = seconds

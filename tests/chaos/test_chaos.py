@@ -1,0 +1,10 @@
+from tests.chaos.run import run_chaos
+from tests.processes import open_folder
+
+
+def test_nothing_is_lost_and_nothing_is_posted_twice():
+    with open_folder() as folder:
+        report = run_chaos(folder, seed=1, deliveries=120, disruptions=3)
+    assert report.faults == []
+    assert report.counts["issues due a comment"] >= 5
+    assert report.counts["deliveries that met an outage"] > 0
