@@ -13,7 +13,17 @@ from app.settings import Settings
 
 HIDDEN = "[hidden]"
 # What they say at INFO is one line for each request, job or start.
-_CHATTY = ("alembic", "github", "httpcore", "httpx", "httpx2", "huggingface_hub", "procrastinate", "urllib3")
+_CHATTY = [
+    "alembic",
+    "github",
+    "httpcore",
+    "httpx",
+    "httpx2",
+    "huggingface_hub",
+    "procrastinate",
+    "urllib3",
+    "uvicorn",
+]
 _SHORTEST_SECRET = 8  # hiding a shorter one would damage ordinary words, and give it away
 _SECRET_SHAPES = re.compile(
     r"""
