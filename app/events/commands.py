@@ -26,6 +26,8 @@ from app.triage.live import triage_issue
 
 # As long as catch-up looks back for new issues. An older command may no longer be meant.
 MAX_AGE = timedelta(days=3)
+# A command from before adoption was meant for an earlier server, unless its own webhook did the adopting.
+WEBHOOK_LAG = timedelta(minutes=5)
 
 HELP = f"""People with triage rights can start a line of a comment with:
 
@@ -57,11 +59,12 @@ class _Request:
 def run_commands(runtime: Runtime, repository: Repository, issue: Issue) -> None:
     """The caller holds the issue's lock."""
     now = runtime.clock()
+    oldest = max(now - MAX_AGE, repository.adopted_at - WEBHOOK_LAG)
     with runtime.db.transaction() as session:
         comments = session.scalars(
             select(Comment)
             .where(Comment.issue_id == issue.id, ~Comment.command_handled, ~Comment.author_is_bot)
-            .where(Comment.created_at > now - MAX_AGE, Comment.body.icontains(PREFIX))
+            .where(Comment.created_at > oldest, Comment.body.icontains(PREFIX))
             .order_by(Comment.created_at, Comment.id)
         ).all()
     for comment in comments:

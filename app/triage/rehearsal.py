@@ -24,7 +24,7 @@ BATCH = 50
 def after_backfill(runtime: Runtime, repository_id: int) -> None:
     """The history is in: triage again what could not wait for it, then rehearse."""
     with runtime.db.transaction() as session:
-        revisit(session, Decision.repository_id == repository_id, Decision.provisional)
+        revisit(session, Decision.repository_id == repository_id, Decision.provisional.is_(True))
         # Rehearsals that saw only part of the history are due again.
         session.execute(
             update(Decision)

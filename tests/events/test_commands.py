@@ -148,3 +148,16 @@ def test_keep_open_holds_and_help_answers_once(world, earlier):
     assert "keep-open" in earlier.bot_comments[0]
     with world.db.transaction() as session:
         assert session.get(Hold, world.issue(earlier).id).held_by == "maintainer"
+
+
+def test_a_command_from_before_adoption_is_not_carried_out(world, repo):
+    issue = repo.open_issue("Export is slow", "It takes minutes.")
+    issue.comment("/samecause help", by="maintainer")
+    world.github.outbox.pending.clear()
+    world.advance(days=1)
+    issue.comment("Any news?")
+    world.settle()
+    assert world.github.writes == []
+    issue.comment("/samecause help", by="maintainer")
+    world.settle()
+    assert len(issue.bot_comments) == 1

@@ -21,8 +21,9 @@ from tests import reports
         (lambda issue: issue.close(commit="9f8e7d6c" * 5), "Fixed by [`9f8e7d6`]("),
     ],
 )
-def test_each_ending_has_its_own_words_and_none_closes_the_new_issue(earlier, repeat, end, words):
+def test_each_ending_has_its_own_words_and_none_closes_the_new_issue(world, earlier, repeat, end, words):
     end(earlier)
+    world.settle()
     issue = repeat()
     assert words in issue.bot_comments[0]
     assert "duplicate of" not in issue.bot_comments[0].lower()
@@ -39,7 +40,7 @@ def fix(world, repo, earlier):
         world.advance(days=1)
         repo.release(tag)
     world.settle()
-    world.run("sync.refresh_repository", repository_id=world.repository(repo).id)
+    world.run("sync.check", repository_id=world.repository(repo).id)
     return pull
 
 
@@ -182,7 +183,8 @@ def test_nothing_from_a_private_repository_appears_in_another(world, github, own
     world.settle()
     assert issue.bot_comments == []
     assert preview_issue(world.runtime, world.issue(issue).id).candidates == ()
-    assert preview_text(world.runtime, world.repository(repo).id, "", issue.body).candidates == ()
+    pasted = preview_text(world.runtime, world.repository(repo).id, "", issue.body)
+    assert [link.repository for link in pasted.candidates] == ["acme/other"]
 
 
 def test_links_to_a_repository_that_turns_private_are_withdrawn(world, github, repo):
