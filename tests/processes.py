@@ -78,11 +78,11 @@ def postmaster(data_dir):
 class Service:
     """`samecause serve` or `samecause worker`, which can be killed and started again."""
 
-    def __init__(self, command, env, log):
+    def __init__(self, command, env, log, *options):
         self.env, self.log = env, log
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.arguments = [command, "--port", str(self.port)] if command == "serve" else [command]
+        self.arguments = [command, "--port", str(self.port), *options] if command == "serve" else [command]
         self.process, self._log_start = None, 0
 
     def __enter__(self):

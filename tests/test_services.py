@@ -50,7 +50,8 @@ def test_processes_that_start_together_migrate_once_and_each_ends_cleanly(folder
             CREATE TABLE migrators (process int);
             CREATE FUNCTION note() RETURNS event_trigger LANGUAGE plpgsql
                 AS 'BEGIN INSERT INTO migrators VALUES (pg_backend_pid()); END';
-            CREATE EVENT TRIGGER note ON ddl_command_end WHEN TAG IN ('CREATE TABLE', 'ALTER TABLE') EXECUTE FUNCTION note()
+            CREATE EVENT TRIGGER note ON ddl_command_end WHEN TAG IN ('CREATE TABLE', 'ALTER TABLE')
+                EXECUTE FUNCTION note()
         """)
     env = environment(folder, DATABASE_URL=blank_database_url)
     with ExitStack() as stack:

@@ -1,7 +1,7 @@
 """`samecause serve`"""
 
 import sys
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Annotated
 
 import typer
@@ -22,6 +22,9 @@ app = typer.Typer()
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")] = 8000,
+    no_worker: Annotated[
+        bool, typer.Option("--no-worker", help="Leave the jobs and the schedule to `samecause worker`.")
+    ] = False,
 ) -> None:
     """Run the web server, the worker and the schedule. Without DATABASE_URL, run Postgres too."""
     settings = load_settings()
@@ -32,7 +35,7 @@ def serve(
         server = web_server(runtime)
         greeting = _greeting(runtime, settings.public_url or local_url(host, listener.getsockname()[1]))
         # Uvicorn raises the signal again once it has stopped, and being asked to stop is no failure.
-        with running_worker(runtime), suppress(KeyboardInterrupt, SystemExit):
+        with nullcontext() if no_worker else running_worker(runtime), suppress(KeyboardInterrupt, SystemExit):
             print(greeting, file=sys.stderr, flush=True)
             server.run([listener])
 

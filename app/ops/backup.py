@@ -45,8 +45,8 @@ def dump(settings: Settings, db: Database, path: Path | None) -> None:
         )
     tools = _tools(settings, _major(db))
     target, environment = _connection(db)
-    command = [tools / "pg_dump", "--format=custom", "--no-password", *([f"--file={path}"] if path else [])]
-    done = subprocess.run([*command, target], env=environment, stderr=subprocess.PIPE, umask=0o077)
+    options = ["--format=custom", "--no-password", *([f"--file={path}"] if path else []), target]
+    done = subprocess.run([tools / "pg_dump", *options], env=environment, stderr=subprocess.PIPE, umask=0o077)
     if done.returncode:
         raise Failure(f"The backup failed: {done.stderr.decode(errors='replace').strip()}")
 
@@ -82,7 +82,7 @@ def restore(settings: Settings, db: Database, path: Path, *, replace: bool) -> N
 
 def _unpack(tools: Path, path: Path, script: IO[bytes]) -> None:
     def pg_restore(*options: str, output: IO[bytes] | int) -> bytes:
-        command = [tools / "pg_restore", *options, path.absolute()]
+        command: list[str | Path] = [tools / "pg_restore", *options, path.absolute()]
         done = subprocess.run(command, stdout=output, stderr=subprocess.PIPE)
         if done.returncode:
             raise UserError(
@@ -99,7 +99,8 @@ def _unpack(tools: Path, path: Path, script: IO[bytes]) -> None:
 
 def _run_script(tools: Path, db: Database, script: IO[bytes]) -> None:
     target, environment = _connection(db)
-    command = [tools / "psql", "--no-psqlrc", "--quiet", "--no-password", "--set=ON_ERROR_STOP=1", target]
+    options = ["--no-psqlrc", "--quiet", "--no-password", "--set=ON_ERROR_STOP=1", target]
+    command: list[str | Path] = [tools / "psql", *options]
     with tempfile.TemporaryFile() as complaints:
         psql = subprocess.Popen(
             command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=complaints

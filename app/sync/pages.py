@@ -39,7 +39,7 @@ def check_identity(reader: Reader, records: Sequence[IssueRecord]) -> None:
         Issue.repository_id == reader.repository.id, Issue.number.in_([record.number for record in records])
     )
     with reader.runtime.db.transaction() as session:
-        ids = dict(session.execute(query).tuples().all())
+        ids = dict(session.execute(query).all())
     strange = any(ids.get(record.number) not in (None, record.github_id) for record in records)
     if strange and not reads.shows_issues(reader.client, reader.name, reader.repository.github_id):
         raise NotFound(f"The name {reader.name} now belongs to another repository.", 404)
@@ -85,9 +85,7 @@ def store_comments(
 ) -> set[int]:
     """Returns the ids of the issues that got a new or edited comment. Those on pull requests are dropped."""
     query = select(Comment.github_id, Comment.updated_at, Comment.body)
-    known = set(
-        session.execute(query.where(Comment.github_id.in_([c.github_id for _, c in listed]))).tuples()
-    )
+    known = set(session.execute(query.where(Comment.github_id.in_([c.github_id for _, c in listed]))))
     by_number = defaultdict(list)
     for number, comment in listed:
         if (comment.github_id, comment.updated_at, comment.body) not in known:

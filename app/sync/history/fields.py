@@ -11,6 +11,7 @@ from app.domain.text import storable
 from app.sync.history.dates import parse_moment
 
 _LARGEST = 2**31
+_CONTAINERS: dict[type, str] = {dict: "an object", list: "a list"}
 _WHOLE_NUMBER = re.compile(r"#?(\d{1,16})(\.0+)?", re.ASCII)
 # Go, which `gh` is written in, prints a missing time as the year 1.
 _NO_MOMENT = re.compile(r"\s*(|null|none|nat|0001-01-01T00:00:00Z)\s*", re.IGNORECASE)
@@ -39,7 +40,7 @@ class Fields:
         return BadField(f"{self._path}{name}: {problem}")
 
     def unexpected(self, name: str, wanted: str, value: Any) -> BadField:
-        shown = {dict: "an object", list: "a list"}.get(type(value)) or json.dumps(value)[:60]
+        shown = _CONTAINERS.get(type(value)) or json.dumps(value)[:60]
         return self.bad(name, f"expected {wanted}, found {shown}")
 
     def required(self, name: str) -> None:

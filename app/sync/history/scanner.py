@@ -91,7 +91,6 @@ class _Text:
     def take_object(self) -> dict[str, Any]:
         while True:
             try:
-                record: dict[str, Any]
                 record, end = self._json.raw_decode(self._window, self._position)
             except json.JSONDecodeError as error:
                 self._extend_or_refuse(error)
@@ -101,7 +100,7 @@ class _Text:
                 raise Malformed(self.line, "the record holds a number with thousands of digits") from None
             else:
                 self.advance(end - self._position)
-                return record
+                return dict(record)
 
     def _extend_or_refuse(self, error: json.JSONDecodeError) -> None:
         line = self._line_at(error.pos)
