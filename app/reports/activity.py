@@ -1,6 +1,6 @@
 """The ledger: what the bot did, would have done or failed to do, and why."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from app.domain.actions import Kind, Origin, State
+from app.reports.links import WITHHELD, naming_hidden
 from app.reports.paging import Page, Paging
 from app.store.queue import failed_jobs
 from app.store.tables.ledger import ActionRow
@@ -52,7 +53,9 @@ class Activity(Page[ActionEntry]):
     set_aside: list[SetAsideJob]
 
 
-def activity(session: Session, repository: Repository, state: State | None, paging: Paging) -> Activity:
+def activity(
+    session: Session, repository: Repository, state: State | None, paging: Paging, visible: Collection[int]
+) -> Activity:
     """Newest first."""
     mine = ActionRow.repository_id == repository.id
     counts = dict.fromkeys(State, 0)
@@ -60,14 +63,14 @@ def activity(session: Session, repository: Repository, state: State | None, pagi
         select(ActionRow.state, func.count()).where(mine).group_by(ActionRow.state)
     ):
         counts[found] = count
-    items = _entries(session, [mine, ActionRow.state == state] if state else [mine], paging)
+    items = _entries(session, [mine, ActionRow.state == state] if state else [mine], paging, visible)
     total = counts[state] if state else sum(counts.values())
     jobs = set_aside(session, repository.id)
     return Activity(items, total, paging.page, paging.per_page, counts, repository.tripped_at, jobs)
 
 
-def actions_on(session: Session, issue_id: int) -> list[ActionEntry]:
-    return _entries(session, [ActionRow.issue_id == issue_id], Paging(per_page=_MOST_OF_AN_ISSUE))
+def actions_on(session: Session, issue_id: int, visible: Collection[int]) -> list[ActionEntry]:
+    return _entries(session, [ActionRow.issue_id == issue_id], Paging(per_page=_MOST_OF_AN_ISSUE), visible)
 
 
 def set_aside(session: Session, repository_id: int | None) -> list[SetAsideJob]:
@@ -83,7 +86,9 @@ def set_aside(session: Session, repository_id: int | None) -> list[SetAsideJob]:
     ]
 
 
-def _entries(session: Session, tests: Sequence[ColumnElement[bool]], paging: Paging) -> list[ActionEntry]:
+def _entries(
+    session: Session, tests: Sequence[ColumnElement[bool]], paging: Paging, visible: Collection[int]
+) -> list[ActionEntry]:
     page = (
         select(ActionRow.id)
         .where(*tests)
@@ -96,7 +101,8 @@ def _entries(session: Session, tests: Sequence[ColumnElement[bool]], paging: Pag
         .join(Issue, Issue.id == ActionRow.issue_id)
         .where(ActionRow.id.in_(page.correlate(None)))
         .order_by(ActionRow.id.desc())
-    )
+    ).all()
+    hidden = naming_hidden(session, [action.issue_id for action, _, _ in rows], visible)
     return [
         ActionEntry(
             id=action.id,
@@ -105,10 +111,10 @@ def _entries(session: Session, tests: Sequence[ColumnElement[bool]], paging: Pag
             kind=action.kind,
             origin=action.origin,
             state=action.state,
-            reason=action.reason,
+            reason=WITHHELD if action.issue_id in hidden else action.reason,
             note=action.note,
             label=action.label,
-            body=action.body,
+            body=None if action.issue_id in hidden else action.body,
             attempts=action.attempts,
             created_at=action.created_at,
             finished_at=action.finished_at,

@@ -40,8 +40,11 @@ class ErrorGroup:
     text: str
     distinctive: bool
     """If not, the message has many causes, and its reports need not share one."""
+    raised_in: str | None
+    """The innermost function, which tells apart two errors with the same message."""
     known: list[Known]
     reports: int
+    """Of all time, like `open`."""
     open: int
     first_seen: datetime
     last_seen: datetime
@@ -78,9 +81,14 @@ def error_groups(
     }
     groups = (
         _reports(repository, StoredAnalysis.fingerprint)
-        .where(Issue.created_at >= timeline.start, *map(cause_says, words.split()))
+        .where(*map(cause_says, words.split()))
         .group_by(StoredAnalysis.fingerprint)
     )
+    if order is GroupOrder.OPEN:
+        # An open report counts however old it is.
+        groups = groups.having(latest >= timeline.start)
+    else:
+        groups = groups.where(Issue.created_at >= timeline.start)
     rows = session.execute(
         groups.add_columns(func.count().over())
         .order_by(*(key.desc() for key in keys[order]), StoredAnalysis.fingerprint)
@@ -153,6 +161,8 @@ def describe(
     back = comebacks(
         session, repository, {key: [row.id for row in members[key][:SAMPLE]] for key in distinctive}
     )
+    # A known failure lies in the reporter's set-up, so it recurs however often it is answered.
+    back = {key: one for key, one in back.items() if one.by_a_fix or not analyses[key].known}
     groups = []
     for key in filter(causes.__contains__, fingerprints):
         rows = members[key]
@@ -163,6 +173,7 @@ def describe(
                 fingerprint=key,
                 text=causes[key].text,
                 distinctive=causes[key].distinctive,
+                raised_in=(causes[key].frames[-1].function or None) if causes[key].frames else None,
                 known=list(analyses[key].known),
                 reports=len(rows),
                 open=sum(row.state == "open" for row in rows),

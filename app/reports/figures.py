@@ -80,7 +80,7 @@ def responses(session: Session, repository: Repository, timeline: Timeline) -> R
         .order_by(Issue.created_at.desc())
         .limit(RESPONSE_SAMPLE)
     ).all()
-    waits = [max(wait, timedelta()) for wait, _ in rows if wait is not None]
+    waits: list[timedelta] = [max(wait, timedelta()) for wait, _ in rows if wait is not None]
     limits = (timedelta(hours=1), timedelta(days=1), timedelta(weeks=1))
     bands = Counter(sum(wait > limit for limit in limits) for wait in waits)
     unanswered = Counter(state for wait, state in rows if wait is None)

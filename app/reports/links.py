@@ -7,8 +7,10 @@ from sqlalchemy import ColumnElement, exists, or_, select
 from sqlalchemy.orm import Session, aliased
 
 from app.reports.issues import IssueSummary, among, summaries
-from app.store.tables.ledger import Outcome, Suggestion
+from app.store.tables.ledger import Decision, Outcome, Suggestion
 from app.store.tables.mirror import Issue, Repository
+
+WITHHELD = "This is not shown, as it may name a repository that you cannot see."
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,25 @@ class Candidate:
 def may_see(visible: Collection[int]) -> ColumnElement[bool]:
     """A condition on `Repository`. A public one, such as an upstream library, is anyone's to see."""
     return or_(among(Repository.id, list(visible)), ~Repository.private)
+
+
+def naming_hidden(session: Session, issue_ids: Sequence[int], visible: Collection[int]) -> set[int]:
+    """Those whose stored comment and reasons may quote a repository that has since been made private."""
+    return set(
+        session.scalars(
+            select(Suggestion.issue_id)
+            .join(Issue, Issue.id == Suggestion.target_id)
+            .join(Repository, Repository.id == Issue.repository_id)
+            .where(among(Suggestion.issue_id, issue_ids), ~may_see(visible))
+        )
+    )
+
+
+def wording_of(decision: Decision, hidden: Collection[int]) -> tuple[str, str | None]:
+    """Its reason and its comment. `hidden` comes from `naming_hidden`."""
+    if decision.issue_id in hidden:
+        return WITHHELD, decision.comment and WITHHELD
+    return decision.reason, decision.comment
 
 
 def candidates(

@@ -150,10 +150,10 @@ def _rehearsal(
 
 
 def _activity(
-    runtime: CurrentRuntime, grant: Reader, paging: Paged, state: State | None = None
+    runtime: CurrentRuntime, grant: Reader, paging: Paged, visible: _Visible, state: State | None = None
 ) -> activity.Activity:
     with runtime.db.transaction() as session:
-        return activity.activity(session, grant.repository, state, paging)
+        return activity.activity(session, grant.repository, state, paging, visible)
 
 
 Overview = Annotated[overview.Overview, Depends(_overview)]

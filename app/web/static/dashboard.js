@@ -124,8 +124,5 @@ document.addEventListener("DOMContentLoaded", () => {
   all("[data-theme-switch], [data-shortcuts], [data-copy]").forEach((button) => (button.hidden = false));
   all("[data-shortcuts-on]").forEach((box) => (box.checked = remembered.get("shortcuts") !== "off"));
   all("[data-load]").forEach(load);
-  for (const tab of all(".tabs [aria-current]")) {
-    tab.parentElement.scrollLeft = tab.offsetLeft - innerWidth / 2 + tab.offsetWidth / 2;
-  }
   restorePlace();
 });

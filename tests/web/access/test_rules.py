@@ -52,7 +52,7 @@ def routes_of(app):
 
 
 class Walk:
-    """Two private repositories share an error, and the second's issue was linked to the first's."""
+    """Two private repositories share an error. The second's issue was linked to the first's while that was public."""
 
     def __init__(self, world, site):
         self.world, self.site, github = world, site, world.github
@@ -68,8 +68,8 @@ class Walk:
             issue = repo.open_issue(title, ERROR)
             world.settle()
         assert "acme/skunkworks" in issue.bot_comments[0]
-        # No webhook tells us, so what we stored about the link stays as it was.
-        self.hidden.private = True
+        self.hidden.make_private()
+        world.settle()
         with world.db.transaction() as session:
             self.fingerprint = session.scalar(select(StoredAnalysis.fingerprint))
         self.routes = routes_of(create_app(world.runtime))
