@@ -16,6 +16,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -53,21 +54,26 @@ _servers = ExitStack()
 atexit.register(_servers.close)
 
 
+def server() -> str:
+    """The URL of the Postgres that benchmarks use."""
+    return os.environ.get("TEST_DATABASE_URL") or _embedded_server()
+
+
 def database(issues: int) -> str:
     """The URL of the database with this many issues, made if need be and served until we exit."""
-    server = os.environ.get("TEST_DATABASE_URL") or _embedded_server()
+    admin_url = server()
     name = f"bench_{issues}_v{INDEX_VERSION}"
-    with psycopg.connect(server, autocommit=True) as admin:
+    with psycopg.connect(admin_url, autocommit=True) as admin:
         admin.execute("SELECT pg_advisory_lock(hashtext(%s))", [name])
         if not admin.execute("SELECT FROM pg_database WHERE datname = %s", [name]).rowcount:
             print(f"Making {issues:,} synthetic issues. This is done once.", file=sys.stderr)
             admin.execute(f"DROP DATABASE IF EXISTS {name}_partial WITH (FORCE)")
             admin.execute(f"CREATE DATABASE {name}_partial")
-            with closing(Database(make_conninfo(server, dbname=f"{name}_partial"))) as db:
+            with closing(Database(make_conninfo(admin_url, dbname=f"{name}_partial"))) as db:
                 migrate(db)
                 _fill(db, issues)
             admin.execute(f"ALTER DATABASE {name}_partial RENAME TO {name}")
-    url = make_conninfo(server, dbname=name)
+    url = make_conninfo(admin_url, dbname=name)
     with closing(Database(url)) as db:
         migrate(db)
         with db.transaction() as session:
@@ -144,6 +150,7 @@ class _RandomProjection(Embedder):
         return vector / np.linalg.norm(vector)
 
 
+@cache
 def _embedded_server() -> str:
     # Under root, Postgres runs as another user, who may not be able to enter the checkout.
     checkout = Path(__file__).resolve().parent.parent
