@@ -155,7 +155,7 @@ def _is_version(value: ColumnElement[str], wanted: Version) -> Test:
         return and_(func.starts_with(func.lower(value), wanted.version), ~following.regexp_match("[0-9]"))
     parts = [int(part) for part in wanted.version.split(".")]
     padded = func.substring(value, r"^[0-9]{1,9}(?:\.[0-9]{1,9})*").op("||")(".0" * len(parts))
-    given = cast(func.string_to_array(padded, "."), ARRAY(BigInteger))[1 : len(parts)]
+    given = cast(func.string_to_array(padded, ".", type_=ARRAY(Text))[1 : len(parts)], ARRAY(BigInteger))
     test: Test = _COMPARISONS[wanted.operator](given, literal(parts, ARRAY(BigInteger)))
     return test
 

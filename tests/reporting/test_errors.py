@@ -1,0 +1,140 @@
+import pytest
+
+from app.config.parsing import parse_config
+from app.reports.errors import GroupOrder, error_groups, errors_to_watch, reports_of
+from app.reports.paging import Paging
+from app.reports.periods import Period, timeline
+from app.reports.rules import common_pattern, ready_rule
+from app.store.repositories import set_config
+from app.store.tables.mirror import Repository, Source
+from app.triage.preview import preview_text
+from tests import reports
+from tests.reporting.tracker import MAINTAINER, Tracker
+
+HEADER, ATTRIBUTE = reports.missing_header(), reports.missing_attribute()
+
+
+def groups(tracker, period=Period.QUARTER, words="", order=GroupOrder.REPORTS, paging=None):
+    steps = tracker.read(timeline, period, tracker.now)
+    return tracker.read(error_groups, steps, words, order, paging or Paging())
+
+
+def latest(page):
+    return [group.latest_number for group in page.items]
+
+
+def test_a_group_has_its_counts_dates_trend_and_versions(tracker, runtime):
+    for opened, version, closed in ((200, "1.10.0", 199), (10, "1.9.0", None), (0, "1.10.0", None)):
+        body = reports.missing_attribute(home=f"/home/u{opened}", line=opened + 1)
+        tracker.add(body=f"{body}\nwidgets version: {version}", opened=opened, closed=closed)
+    tracker.add("A wish", "No error here.")
+    other = Tracker(runtime, "acme/other")
+    other.add(body=ATTRIBUTE)
+    other.store()
+
+    [group] = groups(tracker.store()).items
+    assert group.text == "AttributeError: module 'shapes.models' has no attribute 'turbo'"
+    assert (group.raised_in, group.reports, group.open, group.latest_number) == ("__init__", 3, 2, 3)
+    assert (group.first_seen, group.last_seen) == (tracker.ago(200), tracker.now)
+    assert group.trend == [0] * 11 + [1, 1]
+    own = group.versions[0]
+    assert own.package == "widgets"
+    assert [(one.version, one.reports) for one in own.versions] == [("1.9.0", 1), ("1.10.0", 2)]
+    second_page = tracker.read(reports_of, group, Paging(2, 2))
+    assert ([issue.number for issue in second_page.items], second_page.total) == ([1], 3)
+
+
+def test_period_words_order_and_page_choose_the_groups(tracker):
+    tracker.add(body=reports.UNSUPPORTED_ARCH, opened=300)
+    for opened in (250, 240, 5):
+        tracker.add(body=HEADER, opened=opened)
+    for opened in (30, 20):
+        tracker.add(body=ATTRIBUTE, opened=opened)
+    tracker.store()
+    assert latest(groups(tracker)) == [6, 4]
+    assert latest(groups(tracker, Period.ALL)) == [4, 6, 1]
+    assert latest(groups(tracker, order=GroupOrder.OPEN)) == [4, 6]
+    assert latest(groups(tracker, order=GroupOrder.LATEST)) == [4, 6]
+    assert latest(groups(tracker, words="ZSTD such")) == [4]
+    assert latest(groups(tracker, words="%")) == []
+    past_the_end = groups(tracker, paging=Paging(3, 1))
+    assert (past_the_end.items, past_the_end.total) == ([], 2)
+
+
+def test_an_imported_history_is_shown_up_to_its_own_end(runtime):
+    tracker = Tracker(runtime, source=Source.IMPORT)
+    tracker.add(body=HEADER, opened=1000)
+    assert [group.trend[-1] for group in groups(tracker.store()).items] == [1]
+
+
+def test_an_error_rises_against_its_own_usual_rate(tracker):
+    for opened in (60, 50, 45, 30, 20, 16, 5, 2):
+        tracker.add(body=HEADER, opened=opened)
+    for opened in (4, 3):
+        tracker.add(body=ATTRIBUTE, opened=opened)
+    tracker.add(body=reports.UNSUPPORTED_ARCH)
+    watched = tracker.store().read(errors_to_watch, tracker.read(timeline, Period.MONTH, tracker.now))
+    assert [(group.latest_number, group.recent) for group in watched] == [(10, 2)]
+
+
+@pytest.mark.parametrize(
+    ("first", "released", "again", "flagged"),
+    [
+        pytest.param({"fixed_by": 9}, 30, {"version": "2.0.0"}, True, id="on the version with the fix"),
+        pytest.param({"fixed_by": 9}, 30, {}, True, id="after the release, on an unknown version"),
+        pytest.param({"fixed_by": 9}, 30, {"version": "1.9.0"}, False, id="on an older version"),
+        pytest.param({"fixed_by": 9}, 2, {}, False, id="before the fix was released"),
+        pytest.param({"fixed_by": 9}, 100, {}, False, id="the fix is not released yet"),
+        pytest.param({"fixed_by": 9}, None, {}, True, id="the project has no releases"),
+        pytest.param({"fixed_by": 9}, None, {"closed": 1, "fixed_by": 10}, False, id="fixed once more"),
+        pytest.param({}, None, {}, True, id="closed by hand, and open again"),
+        pytest.param({"state_reason": "not_planned"}, None, {}, False, id="it was never fixed"),
+    ],
+)
+def test_an_error_is_back_only_for_someone_who_should_have_the_fix(tracker, first, released, again, flagged):
+    again = dict(again)
+    version = f"\nwidgets version: {again.pop('version')}" if "version" in again else ""
+    tracker.add(body=ATTRIBUTE, opened=50, closed=40, **first)
+    tracker.add(body=ATTRIBUTE + version, opened=5, **again)
+    if released:
+        tracker.release("v2.0.0", released)
+    back = groups(tracker.store()).items[0].came_back
+    assert (back and (back.closed_number, back.number, back.by_a_fix)) == (
+        (1, 2, "fixed_by" in first) if flagged else None
+    )
+
+
+def test_a_known_failure_that_was_answered_is_not_back(tracker):
+    tracker.add(body=reports.UNSUPPORTED_ARCH, opened=50, closed=40)
+    tracker.add(body=reports.UNSUPPORTED_ARCH, opened=5)
+    [group] = groups(tracker.store()).items
+    assert group.known and group.came_back is None
+
+
+@pytest.mark.parametrize("report", [reports.missing_header, reports.missing_attribute])
+def test_the_ready_rule_is_a_valid_config_that_points_the_next_report_to_the_original(
+    tracker, runtime, report
+):
+    tracker.add(body=report(home="/opt/ci"), opened=9)
+    tracker.add(
+        body=report(home="/srv/a b"), opened=8, closed=7, replies=[(1, MAINTAINER, "Duplicate of #3")]
+    )
+    tracker.add(body=report(), opened=6)
+    rule = tracker.store().read(ready_rule, groups(tracker).items[0].fingerprint)
+    assert (rule.issue, rule.matched, rule.tried) == (3, 3, 3)
+    assert [one.issue for one in parse_config(rule.yaml).signatures.rules] == [3]
+
+    with runtime.db.transaction() as session:
+        set_config(session.get(Repository, tracker.repository.id), rule.yaml, None, tracker.now)
+    same = preview_text(runtime, tracker.repository.id, "Help", report(home="/Users/new"))
+    other = preview_text(runtime, tracker.repository.id, "Help", report("other"))
+    assert "A rule of the repository names #3" in same.reason and "A rule" not in other.reason
+
+
+def test_a_pattern_keeps_what_the_reports_share():
+    causes = [
+        "OSError: cannot lock (pid 7) at /home/a/x now",
+        "OSError: cannot lock (pid 8) at /home/a/x now",
+    ]
+    assert common_pattern(causes, " ") == r"OSError: cannot lock \(pid.*at.*now"
+    assert common_pattern(["one 1", "two 1"], " ") == ""
