@@ -122,6 +122,7 @@ def _deeds(session: Session, condition: ColumnElement[bool]) -> defaultdict[int,
         .order_by(ActionRow.id)
     )
     deeds = defaultdict(list)
-    for issue_id, action_id, kind, occasion, *rest in session.execute(query):
-        deeds[issue_id].append(Deed(action_id, kind, Occasion.parse(occasion), *rest))
+    for issue_id, action_id, kind, occasion, label, state, created, finished in session.execute(query):
+        deed = Deed(action_id, kind, Occasion.parse(occasion), label, state, created, finished)
+        deeds[issue_id].append(deed)
     return deeds

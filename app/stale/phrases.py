@@ -91,6 +91,7 @@ HEDGES = _any(
     r"|plans?",
     r"makes? sense|should not (?:happen|fail|be)|not expected|(?:seems?|looks?) wrong",
     r"weird|strange|odd|surpris\w+|confusing|not (?:\w+ )?sure|unsure|not know|no idea|wonder\w*",
+    r"(?:i|we) thought|regress\w+|(?:possibl[ey]|potential(?:ly)?|maybe|perhaps|(?:may|might|could) be) (?:a )?dup\w*",
     r"^(?:oh|ah|oops|wait|hm+|actually|never ?mind|correction|edit)|scratch that"
     r"|i (?:was wrong|misread|misunderstood)",
 )
@@ -130,7 +131,9 @@ CANNOT_REPRODUCE = _any(
     r"(?:not|unable|fail(?:ed)?) (?:\w+ ){0,3}(?:repro|reproduce|replicate)|trouble reproducing|for me",
 )
 ANSWERS = _any(
-    rf"you {_ADVERBS}(?:can|could|should|may|might|must|(?:will |would )?(?:need|have|want) to)(?! not)"
+    # A bare "you want to" only repeats the wish.
+    rf"(?!^you want)you {_ADVERBS}(?:can|could|should|may|might|must|(?:will |would )?(?:need|have|want) to)"
+    r"(?! not)"
     rf"(?: want to| need to| be able to)? {_ADVERBS}"
     r"(?:use|set|pass|run|add|try|install|upgrade|update|specify|configure|enable|disable|remove|refer|follow"
     r"|call|change|switch|pin|downgrade|reinstall|put|provide|include|define|export|delete|test|do|create)",

@@ -5,7 +5,7 @@ import logging
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from sqlalchemy import distinct, func, or_, select, update
+from sqlalchemy import ColumnElement, distinct, func, or_, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
@@ -182,7 +182,7 @@ def _to_recheck(session: Session, plan: Plan, now: datetime) -> list[Verdict]:
 
 def _already_spent(session: Session, repository_id: int, resumed_from: datetime | None) -> int:
     """Issues whose writes are still waiting, and those that this sweep reached before it was cut short."""
-    counts = ActionRow.state.in_((State.PENDING, State.SENDING))
+    counts: ColumnElement[bool] = ActionRow.state.in_((State.PENDING, State.SENDING))
     if resumed_from is not None:
         counts |= (ActionRow.state == State.DONE) & (ActionRow.created_at >= resumed_from)
     query = select(func.count(distinct(ActionRow.issue_id))).where(

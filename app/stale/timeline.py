@@ -19,6 +19,7 @@ _FORM_LABELS = timedelta(minutes=1)
 _LABEL_PREFIX = re.compile(r"^(?:.*[:/]|(?:[a-z]|status|state|type|kind)[-_ ])")
 # With this many other people in the thread, the issue is no longer one reporter's to answer for.
 _CROWD = 3
+_DEFECT_LABELS = ("bug", "regression")
 
 
 class Side(Enum):
@@ -61,6 +62,10 @@ class Standing:
 def whose_turn(timeline: Timeline, config: Config, closed_at: Callable[[int], datetime | None]) -> Standing:
     """`closed_at` gives the time at which one of the repository's issues was settled, by its number."""
     walk = _Walk(timeline, config, closed_at, since=timeline.created_at)
+    dated = {event.label.casefold() for event in timeline.events if event.kind is EventKind.LABELED}
+    undated = [label for label in timeline.labels if label.casefold() not in dated]
+    # Nothing says that the label came from a form, so a maintainer may have called it a bug.
+    walk.left_open = bool(_among(undated, _DEFECT_LABELS))
     # On a tie a reply comes last, so that it is never taken for what was asked about.
     entries: list[Remark | EventRecord] = [*timeline.events, *timeline.remarks]
     for entry in sorted(entries, key=lambda entry: entry.created_at):
@@ -68,7 +73,7 @@ def whose_turn(timeline: Timeline, config: Config, closed_at: Callable[[int], da
             walk.remark(entry)
         else:
             walk.event(entry)
-    walk.undated_labels()
+    walk.undated_labels(undated)
     if reason := _never_the_reporters(timeline, config):
         walk.whose, walk.reason = Whose.MAINTAINERS, reason
         walk.since = walk.maintainers_since or timeline.created_at
@@ -139,7 +144,6 @@ class _Walk:
     answered_at: datetime | None = None
     last_asker: Side = Side.REPORTER
     others: set[str | None] = field(default_factory=set)
-    dated_labels: set[str] = field(default_factory=set)
 
     def remark(self, remark: Remark) -> None:
         if remark.side is Side.MAINTAINER:
@@ -160,7 +164,6 @@ class _Walk:
             if event.actor.login == self.timeline.author and self.whose is Whose.REPORTER:
                 self._reply("the reporter edited it", at)
         elif event.kind is EventKind.LABELED:
-            self.dated_labels.add(event.label.casefold())
             self._labelled(event)
         elif event.kind is EventKind.UNLABELED and self._asks_for_info(event.label):
             if not any(map(self._asks_for_info, self.timeline.labels)):
@@ -168,9 +171,8 @@ class _Walk:
         elif event.kind is EventKind.UNLABELED and self._is_mark(event.label) and not event.actor.is_bot:
             self._to_maintainers(f"a maintainer removed the label {event.label}", at)
 
-    def undated_labels(self) -> None:
+    def undated_labels(self, undated: list[str]) -> None:
         """A history gives labels without dates: trust one only if the last word agrees with it."""
-        undated = [label for label in self.timeline.labels if label.casefold() not in self.dated_labels]
         waiting = next(filter(self._asks_for_info, undated), None)
         if waiting and self.whose is Whose.MAINTAINERS and self.may_be_waiting and not self.confirmed:
             self._to_reporter(f"it is labelled {waiting}", self.answered_at or self.timeline.created_at)
@@ -182,7 +184,7 @@ class _Walk:
             self._to_reporter(f"{who} labelled it {event.label}", event.created_at, by_label=True)
         elif by_hand and self._is_mark(event.label):
             self._to_reporter(f"a maintainer marked it {event.label}", event.created_at, by_label=True)
-        elif by_hand and _among([event.label], ("bug", "regression")):
+        elif by_hand and _among([event.label], _DEFECT_LABELS):
             self.left_open = True
 
     def _maintainer_said(self, remark: Remark) -> None:

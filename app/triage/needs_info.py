@@ -21,6 +21,17 @@ _MISBEHAVIOUR = re.compile(
     re.IGNORECASE,
 )
 _IMAGE = re.compile(r"!\[[^\]\n]{0,200}\]\(|<img\s|/user-attachments/assets/", re.IGNORECASE)
+_JOINING = r"[^\w\n/]{0,6}(?:(?:version|is|was|at|from|main|master|commit)[^\w\n]{1,4}){0,4}"
+_VERSION = r"\b(?:v?\d{1,9}(?:\.\d{1,9}){1,4}|(?=[a-f]{0,39}\d)[0-9a-f]{7,40}\b)"
+# For these the picture is the evidence.
+_APPEARANCE = re.compile(
+    r"\b(?:blurr\w+|colou?rs?|fonts?|icons?|layout|themes?|(?:mis)?align\w*|overlap\w*|flicker\w*|render\w*"
+    r"|display\w*|looks?|cut off|typo)\b",
+    re.IGNORECASE,
+)
+# A form gives a field that was left empty as a fence with only its language.
+_FENCE = re.compile(r"(?:```|~~~)[`~]*(?:\w+(?=\r?\n))?")
+_INDENTED = re.compile(r"\n\r?\n(?: {4}|\t)(.+)")
 
 
 @dataclass(frozen=True)
@@ -35,12 +46,19 @@ class Missing:
 def missing_info(report: Report, wanted: NeedsInfo | None, full_name: str) -> Missing:
     if wanted is None or report.by_maintainer or not _is_bug_report(report, wanted):
         return Missing()
-    environment = report.analysis.environment
-    own = full_name.partition("/")[2].lower()
-    versions = tuple(
-        name for name in wanted.versions if not version_used(environment, f"/{name}", own=name.lower() == own)
-    )
+    own = re.sub(r"[-_.]+", "-", full_name.partition("/")[2].lower())
+    versions = tuple(name for name in wanted.versions if not _gives_version(report, name, name == own))
     return Missing(versions, wanted.error_text and _lacks_error_text(report))
+
+
+def _gives_version(report: Report, name: str, is_own: bool) -> bool:
+    """Knowing the name, we can read it in a sentence, where the analysis could not tell it from any word."""
+    if version_used(report.analysis.environment, f"/{name}", own=is_own):
+        return True
+    spelled = "[-_ ]".join(map(re.escape, name.split("-")))
+    named = rf"(?<![\w/-]){spelled}\b{_JOINING}{_VERSION}|{_VERSION} of\W{{1,3}}{spelled}\b"
+    unnamed = rf"|\b(?:it is|it['’]s|using|running|on|have) (?:version {_VERSION}|v\d+\.\d)" if is_own else ""
+    return re.search(named + unnamed, report.text, re.IGNORECASE) is not None
 
 
 def _is_bug_report(report: Report, wanted: NeedsInfo) -> bool:
@@ -57,11 +75,10 @@ def _is_bug_report(report: Report, wanted: NeedsInfo) -> bool:
 
 def _lacks_error_text(report: Report) -> bool:
     """Not every bug has an error: ask only where one is spoken of or pictured, and nothing was pasted."""
-    if report.analysis.cause is not None or _has_pasted_block(report.text):
+    # Pasted output may be an error in a format that no parser knows.
+    blocks = [block for block in (*_FENCE.split(report.text)[1::2], *_INDENTED.findall(report.text)) if block]
+    if report.analysis.cause is not None or any(map(_FAILURE.search, blocks)):
         return False
-    return bool(_IMAGE.search(report.body) or _FAILURE.search(report.title))
-
-
-def _has_pasted_block(text: str) -> bool:
-    """Pasted output may be an error in a format that no parser knows."""
-    return any(_FAILURE.search(block) for block in text.split("```")[1::2])
+    if not _IMAGE.search(report.body):
+        return bool(_FAILURE.search(report.title)) and not any(map(str.strip, blocks))
+    return bool(_FAILURE.search(report.text)) or not _APPEARANCE.search(report.title)

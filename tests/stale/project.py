@@ -19,7 +19,8 @@ class Project:
         return self.world.repository(self.repo)
 
     def configure(self, config):
-        self.repo.configure(config)
+        # These issues all have the same text, and links between them are no part of the story.
+        self.repo.configure(f"{config}\nsimilar: {{max_links: 0}}")
         self.world.settle()
 
     def wait(self, **span):

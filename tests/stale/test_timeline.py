@@ -57,6 +57,7 @@ def turn(*story, labels=(), config="", by_maintainer=False, gap=timedelta(days=1
         "You can pass `--no-cache` to skip it.",
         "This is expected. See https://example.org/docs/cache.",
         "This was fixed in 2.4.1.",
+        "I think you want to set `CACHE=0`.",
         "Duplicate of #7",
         "See https://github.com/acme/widgets/issues/7#issuecomment-1.",
         "Somebody hit this before; please refer to the answer in that issue.",
@@ -94,6 +95,9 @@ def test_asking_or_answering_hands_it_to_the_reporter(said):
         "> Could you share the log?\n\nNo need.",
         "```\nerror: can you provide a name?\n```",
         "If you have more trouble, please let us know.",
+        "I see. You want to set it for one package only.",
+        "This might be a duplicate of #7.",
+        "Same as #7, but I thought we had dealt with that.",
         "Merci, nous allons regarder.",
     ],
 )
@@ -169,6 +173,13 @@ def test_such_a_label_without_a_date_needs_the_last_word_to_agree():
 def test_accepted_work_never_waits_on_the_reporter(label):
     standing = turn(maintainer(ASK), labels=(label,))
     assert (standing.whose, standing.reason) == ("maintainers", f"it is accepted work, labelled {label}")
+
+
+def test_a_tip_settles_a_bug_only_if_the_label_is_known_to_come_from_a_form():
+    tip, soon = maintainer("You can use `-x`."), timedelta(seconds=1)
+    assert turn(event("labeled", "bug", by="reporter"), tip, labels=("bug",), gap=soon).whose == "reporter"
+    assert turn(tip, labels=("C-bug",)).whose == "maintainers"
+    assert turn(maintainer(ASK), labels=("C-bug",)).whose == "reporter"
 
 
 def test_the_accepted_labels_can_be_replaced():
