@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from statistics import median
 
-from sqlalchemy import ColumnElement, SQLColumnExpression, distinct, func, select
+from sqlalchemy import ColumnElement, SQLColumnExpression, distinct, exists, func, select
 from sqlalchemy.orm import Session
 
+from app.domain.actions import Kind, Origin
 from app.domain.records import MAINTAINER_ASSOCIATIONS
 from app.reports.periods import Timeline
 from app.reports.search.conditions import IS_RESPONSE
-from app.store.tables.ledger import Decision, DecisionKind, Outcome, Suggestion
+from app.store.tables.ledger import ActionRow, Decision, DecisionKind, Outcome, Suggestion
 from app.store.tables.mirror import Comment, Issue, Repository
 
 RESPONSE_SAMPLE = 1000
@@ -107,6 +108,13 @@ def fates(session: Session, repository: Repository, timeline: Timeline) -> Fates
             Issue.created_at >= timeline.start,
         )
     )
+    # Rejecting a link takes it out of the comment.
+    commented = exists().where(
+        ActionRow.issue_id == Suggestion.issue_id,
+        ActionRow.kind == Kind.POST_COMMENT,
+        ActionRow.origin == Origin.TRIAGE,
+    )
+    was_linked = Suggestion.linked | ((Suggestion.outcome == Outcome.REJECTED) & commented)
     issues = func.count(distinct(Suggestion.issue_id))
     counts = session.execute(
         select(
@@ -116,6 +124,6 @@ def fates(session: Session, repository: Repository, timeline: Timeline) -> Fates
             issues.filter(Suggestion.outcome == Outcome.LABEL_REMOVED),
             issues.filter(Suggestion.thumbs_up > 0),
             issues.filter(Suggestion.thumbs_down > 0),
-        ).where(Suggestion.repository_id == repository.id, Suggestion.linked, Suggestion.issue_id.in_(live))
+        ).where(Suggestion.repository_id == repository.id, was_linked, Suggestion.issue_id.in_(live))
     ).one()
     return Fates(session.scalars(select(func.count()).select_from(live.subquery())).one(), *counts)
