@@ -1,0 +1,188 @@
+"""How long each page of the dashboard takes to arrive, over HTTP and signed in.
+
+usage: python bench/pages.py [ISSUES]        (100,000 unless told; exits with 1 if a page is over its budget)
+
+It keeps a copy of the synthetic repository (bench/synthetic.py) to which it adds what years of use would leave:
+turns, a decision with ten candidates for every open issue, a ledger and a label model. Requests come one at a
+time, and each asks for another issue, word or page where the page has any.
+"""
+
+import random
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing
+from urllib.parse import urlencode
+
+import httpx
+import numpy as np
+import psycopg
+import synthetic
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from sqlalchemy import text
+
+from app.matching import labels
+from app.runtime import Runtime
+from app.settings import Settings
+from app.stale.turns import refresh_turns
+from app.store.database import Database
+from app.store.migrate import migrate
+from app.web.access.login_links import login_link
+from app.web.server import listen, local_url, serving_in_background
+
+BUDGET_MS = 300
+REQUESTS, WARM_UP = 20, 2
+
+USE = """
+    UPDATE issues SET labels = labels || '{stale}'
+    WHERE number % 10 = 0 AND id IN (SELECT issue_id FROM turns WHERE whose = 'reporter');
+
+    INSERT INTO decisions (issue_id, repository_id, kind, reason, comment, decided_at)
+    SELECT id, repository_id, 'triage', 'An earlier issue has the same error.',
+           CASE WHEN number % 7 = 0 THEN 'This was reported before:' || repeat(E'\\n- `' || title || '`', 3) END,
+           created_at
+    FROM issues WHERE state = 'open' OR number > (SELECT max(number) - 10000 FROM issues);
+
+    INSERT INTO suggestions
+        (issue_id, target_id, repository_id, rank, confidence, same_error, reason, linked, created_at)
+    SELECT issue.id, target.id, issue.repository_id, rank, random() / rank, false, 'Shares rare words',
+           comment IS NOT NULL AND rank <= 3, decided_at
+    FROM decisions JOIN issues issue ON issue.id = issue_id CROSS JOIN generate_series(1, 10) rank
+    JOIN issues target ON (target.repository_id, target.number) = (issue.repository_id, issue.number - 37 * rank);
+
+    INSERT INTO actions
+        (repository_id, issue_id, kind, occasion, origin, reason, body, label, assumes, state, created_at, not_before)
+    SELECT repository_id, id, kind, 'bench', 'triage', 'An earlier issue has the same error.', comment, label, '{}',
+           CASE WHEN number % 1000 = 0 THEN 'failed' ELSE 'done' END, created_at, created_at
+    FROM issues, LATERAL (VALUES ('post_comment', title, NULL), ('add_label', NULL, 'bug')) one (kind, comment, label)
+    WHERE number % 2 = 0 ORDER BY number;
+"""
+
+# A path with its query, and the fields of a form if it is a POST.
+Request = tuple[str, dict[str, str] | None]
+
+
+def used_database(issues: int) -> str:
+    source = conninfo_to_dict(synthetic.database(issues))["dbname"]
+    name = f"{source}_pages"
+    with psycopg.connect(synthetic.server(), autocommit=True) as admin:
+        if not admin.execute("SELECT FROM pg_database WHERE datname = %s", [name]).rowcount:
+            print("Adding turns, decisions and a ledger to a copy. This is done once.", file=sys.stderr)
+            admin.execute(f"DROP DATABASE IF EXISTS {name}_partial WITH (FORCE)")
+            admin.execute(f"CREATE DATABASE {name}_partial TEMPLATE {source}")
+            _use(make_conninfo(synthetic.server(), dbname=f"{name}_partial"))
+            admin.execute(f"ALTER DATABASE {name}_partial RENAME TO {name}")
+    return make_conninfo(synthetic.server(), dbname=name)
+
+
+def _use(url: str) -> None:
+    with closing(Database(url)) as db, psycopg.connect(url, autocommit=True) as connection:
+        runtime = Runtime(Settings(), db)
+        [(repository_id,)] = connection.execute("SELECT id FROM repositories")
+        refresh_turns(runtime, repository_id)
+        labels.train(db, repository_id, runtime.clock())
+        connection.execute(USE)
+        connection.execute("VACUUM ANALYZE")
+
+
+def pages(runtime: Runtime, issues: int) -> dict[str, Callable[[], Request]]:
+    chance, base, now = random.Random(0), f"/repos/{synthetic.FULL_NAME}", runtime.clock()
+    with runtime.db.transaction() as session:
+        largest = session.scalars(
+            text(
+                "SELECT fingerprint FROM analyses WHERE fingerprint <> '' GROUP BY 1 ORDER BY count(*) DESC LIMIT 20"
+            )
+        ).all()
+        triaged = session.scalars(text("SELECT number FROM issues WHERE state = 'open' ORDER BY 1")).all()
+        untriaged = session.scalars(
+            text("SELECT number FROM issues WHERE id NOT IN (SELECT issue_id FROM decisions) ORDER BY 1")
+        ).all()
+    reports = [synthetic.thread(issues + k, now, now).issue for k in range(1, 100)]
+    logs = [report.body for report in reports if "Traceback" in report.body]
+
+    def get(path: str, **query: object) -> Request:
+        return f"{base}{path}?{urlencode(query)}", None
+
+    def search(query: str, **more: object) -> Request:
+        return get("/issues", q=query, **more)
+
+    def word(low: int, high: int) -> str:
+        return chance.choice(synthetic.WORDS[low:high])
+
+    def page() -> int:
+        return chance.randint(1, 40)
+
+    def report() -> Request:
+        one = chance.choice(reports)
+        return f"{base}/try", {"title": one.title, "body": one.body}
+
+    return {
+        "Repositories": lambda: ("/", None),
+        "Overview": lambda: get(""),
+        "Overview, all time": lambda: get("", period="all"),
+        "Errors": lambda: get("/errors"),
+        "Errors, all time": lambda: get("/errors", period="all", page=page()),
+        "Errors, most open": lambda: get("/errors", sort="open"),
+        "Errors, filtered": lambda: get("/errors", period="all", q=chance.choice(synthetic.ERRORS)),
+        "One error": lambda: get(f"/errors/{chance.choice(largest)}"),
+        "Search, everything": lambda: search("", page=page()),
+        "Search, a rare word": lambda: search(word(5_000, 20_000)),
+        "Search, a middling word": lambda: search(word(100, 2_000)),
+        "Search, a common word": lambda: search(word(0, 20)),
+        "Search, a phrase": lambda: search(f'"{word(0, 50)} {word(0, 50)}"'),
+        "Search, in titles": lambda: search(f"{word(0, 300)} in:title"),
+        "Search, a word left out": lambda: search(f"is:open -{word(0, 300)}"),
+        "Search, label and state": lambda: search(f"is:open label:{chance.choice(synthetic.LABELS)}"),
+        "Search, label by comments": lambda: search(f"label:{chance.choice(synthetic.LABELS)} sort:comments"),
+        "Search, author": lambda: search(f"author:reporter{chance.randint(1, 3_000)}"),
+        "Search, commenter": lambda: search(f"commenter:maintainer{chance.randint(1, 8)}"),
+        "Search, error": lambda: search(f"error:{chance.choice(synthetic.ERRORS)}"),
+        "Search, version": lambda: search(f"version:torch>=2.{chance.randint(0, 7)}"),
+        "Search, turn": lambda: search("turn:maintainers no:response"),
+        "Search, a pasted log": lambda: (f"{base}/issues", {"q": chance.choice(logs)}),
+        "An issue": lambda: get(f"/issues/{chance.choice(triaged)}"),
+        "An old issue, weighed": lambda: get(f"/issues/{chance.choice(untriaged or triaged)}", weigh="true"),
+        "Waiting on us": lambda: get("/queues/waiting", page=page()),
+        "Never answered": lambda: get("/queues/waiting", show="unanswered"),
+        "Likely duplicates": lambda: get("/queues/duplicates", page=page()),
+        "Going stale": lambda: get("/queues/stale"),
+        "Next sweep": lambda: get("/queues/sweep"),
+        "Rehearsal": lambda: get("/rehearsal"),
+        "Try it": report,
+        "Activity": lambda: get("/activity", page=page()),
+        "Activity, failed": lambda: get("/activity", state="failed"),
+    }
+
+
+def milliseconds(client: httpx.Client, request: Request) -> float:
+    url, form = request
+    start = time.perf_counter()
+    client.request("POST" if form else "GET", url, data=form).raise_for_status()
+    return (time.perf_counter() - start) * 1_000
+
+
+def main(issues: int) -> int:
+    over = 0
+    with closing(Database(used_database(issues))) as db, listen("127.0.0.1", 0) as listener:
+        migrate(db)
+        runtime, url = Runtime(Settings(), db), local_url(*listener.getsockname())
+        runtime.embedder.prepare()
+        if runtime.embedder.problem:
+            sys.exit(runtime.embedder.problem)
+        with (
+            serving_in_background(runtime, listener),
+            httpx.Client(base_url=url, trust_env=False, timeout=60) as client,
+        ):
+            client.get(login_link(runtime, url))
+            print(f"{f'{issues:,} issues':28}{'median':>8}{'p95':>8}   ms; the budget is {BUDGET_MS}")
+            for name, request in pages(runtime, issues).items():
+                times = [milliseconds(client, request()) for _ in range(WARM_UP + REQUESTS)]
+                median, slow = np.percentile(times[WARM_UP:], [50, 95])
+                over += slow > BUDGET_MS
+                print(f"{name:28}{median:8.0f}{slow:8.0f}{'   over' if slow > BUDGET_MS else ''}", flush=True)
+    return int(over > 0)
+
+
+if __name__ == "__main__":
+    size = "".join(sys.argv[1:]) or "100000"
+    sys.exit(main(int(size)) if size.isdigit() else __doc__)
