@@ -8,14 +8,20 @@ from signatures.log import Log, unwrap
 from signatures.model import Role
 
 _DECORATION = re.compile(r"(?:[\s*_#•·>\"'`“‘(\[❌✖✗×⨯🚨⚠️-]|\d{1,2}[.)] )*+")
+_KEYWORD = (
+    r"raise|throw|except|catch|class|def|fn|let|const|var|return|assert\w*|import|elif|pub|impl|case|echo|printf"
+    r"|match|lambda|@\w+"
+)
 _CODE = re.compile(
-    r"[+-]?\s*+(?:\d+\s*+[|│]|-*>? ?\d+ {2,}|>>>|\S{1,200}\.rs:\d+ (?![-\d])|(?:raise|throw|except|catch|class|def|fn|let|const|var"
-    r"|return|assert\w*|import|elif|pub|impl|case|echo|printf|match|lambda|@\w+)\b[ (*!]|\} ?catch|(?:if|with|for) [^:]{1,100}:)"
+    r"[+-]?\s*+(?:"  # Perhaps in a diff
+    r"\d+\s*+[|│]|-*>? ?\d+ {2,}|\S{1,200}\.rs:\d+ (?![-\d])"  # A numbered listing
+    rf"|>>>|(?:{_KEYWORD})\b[ (*!]|\}} ?catch|(?:if|with|for) [^:]{{1,100}}:)"
 )
 _IN_STRING = re.compile(r"""(?:[\w!]\(\s?|[=,+] ?|<< ?)[frb]?["'`][^"'`]{0,80}$""")
 _CALL_OR_ASSIGNMENT = re.compile(r"[\w.!:]{2,60}\(|\w ?[+:]?= ?[frb]?[\"'`]|<<")
 _WARNING = re.compile(
-    r"\bWARN(?:ING)?\b|\b[Ww]arning ?[:\]]|[a-z]Warning\b|\bDEBUG\b|\bTRACE\b|(?:^|\[)W\d{3,4} |: W "
+    r"\bWARN(?:ING)?\b|\b[Ww]arning ?[:\]]|[a-z](?<!Rejection)Warning\b|(?:^|\[)W\d{3,4} |: W "
+    r"|\bDEBUG\b|\bTRACE\b|NCCL INFO"
 )
 _CLOSERS = {"`": "`", '"': '"', "“": "”", "「": "」", "'": "'", "(": ")"}
 _OTHER_SCRIPT = re.compile(r"\s*[，。、\u4e00-\u9fff\u3040-\u30ff]")

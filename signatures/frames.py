@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from signatures.model import Frame
 
@@ -9,19 +10,31 @@ DEEPEST = 30
 
 # The language's own runtime: a failure there belongs to whoever called it.
 _RUNTIME_FILE = re.compile(
-    r"(?:/lib(?:64)?/python[\d.]+|/[Pp]ython[\d.-]*/[Ll]ib|/envs/[^/]+/[Ll]ib|conda\d?/[Ll]ib)/(?!site-packages|dist-packages|python\d)"
-    r"|^<frozen |^node:|^internal/|/src/(?:runtime|testing|reflect)/|/rustc/[0-9a-f]{8}|(?:^|/)library/(?:std|core|alloc)/"
+    # Python, and the part of torch that only passes a call on
+    r"(?:/lib(?:64)?/python[\d.]+|/[Pp]ython[\d.-]*/[Ll]ib|/envs/[^/]+/[Ll]ib|conda\d?/[Ll]ib)/"
+    r"(?!site-packages|dist-packages|python\d)|^<frozen |torch/(?:nn/modules/module|utils/_contextlib|_ops)\.py"
+    # Node, Go, Ruby
+    r"|^node:|^internal/|/src/(?:runtime|testing|reflect)/|kernel_require\.rb"
+    # Rust
+    r"|/rustc/[0-9a-f]{8}|(?:^|/)library/(?:std|core|alloc)/"
     r"|(?:^|/)lib(?:core|std|alloc|collections)/(?:option|result|macros|vec|cell|slice|str|rt|panicking)\b"
+    # C and C++
     r"|/sysdeps/|/nptl/|(?:^|/)lib(?:c|pthread|stdc\+\+|c\+\+(?:abi)?|gcc_s|asan|system_\w+)[.-]|/include/c\+\+/"
-    r"|torch/(?:nn/modules/module|utils/_contextlib|_ops)\.py|kernel_require\.rb"
 )
 _RUNTIME_FUNCTION = re.compile(
-    r"_*(?:GI_+)?(?:raise|abort|gsignal|pthread_kill\w*|assert_fail\w*|assert_rtn|cxa_\w+|libc_\w+|start|clone3?|start_thread"
-    r"|asan\w*|interceptor_\w+|sanitizer\w*|getattr_*|getattribute_*|panic|rust_panic\w*|rust_begin_\w+|rust_try\w*|kernel_vsyscall|restore_rt)$"
-    r"|(?:java|javax|jdk|sun|kotlin|scala|junit|org\.junit|org\.assertj|System|runtime|testing)\.|.*\.handleBailout$|.*\.Preconditions\."
-    r"|<?(?:std|core|alloc|rt|sys|sys_common|panicking|backtrace|unwind|failure|task|thunk|option|result|__gnu_cxx|__cxxabiv1)::"
-    r"|(?:syntax::)?diagnostic::|rustc_errors::|.*::(?:span_bug|bug|bug_fmt|opt_span_bug_fmt)\b"
-    r"|<signal handler|<unknown>|\?\?|Array\.|JSON\.|__rustc::|Module\.|c10::(?:Error|detail::torch)"
+    # Functions that only raise, abort, assert or start a thread
+    r"_*(?:GI_+)?(?:raise|abort|gsignal|pthread_kill\w*|assert_\w+|wait_until\w*|cxa_\w+|libc_\w+|start|clone3?"
+    r"|start_thread|asan\w*|interceptor_\w+|sanitizer\w*|getattr_*|getattribute_*|panic|rust_panic\w*"
+    r"|rust_begin_\w+|rust_try\w*|kernel_vsyscall|restore_rt|webpack_require__)$"
+    # The JVM, .NET and Go
+    r"|(?:java|javax|jdk|sun|kotlin|scala|junit|org\.junit|org\.assertj|System|runtime|testing)\."
+    r"|.*\.handleBailout$|.*\.Preconditions\."
+    # Rust, its compiler's ways to report a bug, and C++
+    r"|<?(?:std|core|alloc|rt|sys|sys_common|panicking|backtrace|unwind|failure|task|thunk|option|result)::"
+    r"|(?:syntax::)?diagnostic::|rustc_errors::|__rustc::|.*::(?:span_bug|bug|bug_fmt|opt_span_bug_fmt)\b"
+    r"|__gnu_cxx::|__cxxabiv1::|c10::(?:Error|detail::torch)"
+    # JavaScript, and frames with no name
+    r"|Array\.|JSON\.|Module\.|<signal handler|<unknown>|\?\?"
 )
 _CRATE = re.compile(
     r"(?:/registry/src/[^/]+/([\w-]+?)-\d+\.\d[^/]*|(?:^|/)crates/([\w-]+))/src/(?:lib|main)\.rs$"
@@ -36,15 +49,21 @@ def clean_stack(calls: Iterable[tuple[str, str]]) -> tuple[Frame, ...]:
     """Turn (function, path) pairs, the innermost last, into frames."""
     frames: list[Frame] = []
     for function, path in reversed(list(calls)[-4 * DEEPEST :]):
-        path = re.sub(r"\\+", "/", path) if "\\" in path else path
-        if _RUNTIME_FILE.search(path) or _RUNTIME_FUNCTION.match(function):
-            continue
-        frame = Frame(_function_name(function), file_name(path))
-        if (frame.function or frame.file) and frame not in frames[-1:]:
+        frame = _frame(function, path)
+        if frame and frame not in frames[-1:]:
             frames.append(frame)
             if len(frames) == DEEPEST:
                 break
     return tuple(reversed(frames))
+
+
+@lru_cache(maxsize=1024)  # Every rank and every retry prints the same stack.
+def _frame(function: str, path: str) -> Frame | None:
+    path = re.sub(r"\\+", "/", path)
+    if _RUNTIME_FILE.search(path) or _RUNTIME_FUNCTION.match(function):
+        return None
+    frame = Frame(_function_name(function), file_name(path))
+    return frame if frame.function or frame.file else None
 
 
 def base_name(path: str) -> str:

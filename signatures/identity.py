@@ -2,9 +2,10 @@
 
 import hashlib
 import re
+from collections import Counter
 from dataclasses import dataclass
 
-from signatures.finding import Finding, Nature
+from signatures.finding import Evidence, Finding, Nature
 from signatures.model import Frame
 from signatures.natures import nature_of
 from signatures.wording import Wording, read_wording
@@ -13,10 +14,17 @@ from signatures.wording import Wording, read_wording
 _TELLING_WORDS = 4
 # A tool's own `error:` line has no type to back it, so it must say more before it is trusted alone.
 _TELLING_WORDS_UNTYPED = 6
-_ANY_PROGRAM = re.compile(r"(?:main\.|\w+::)?(?:main|run|test\w{0,2}|foo|bar|f|wrapper|inner|<\w+>)$")
+_ANY_PROGRAM = re.compile(
+    r"(?:main\.|\w+::)?(?:main|run|test\w{0,2}|foo|bar|f|wrapper|inner|__call__|<\w+>)$"
+)
+_ANY_SCRIPT = re.compile(
+    r"(?i)(?:main|app|index|run|train|test|demo|example|script|repro|inference|infer|eval|server|foo|tmp|temp|.)\d*\.|<|$"
+)
+_RECURSION = re.compile(r"recursion depth|Maximum call stack|stack level too deep|StackOverflow")
 # A tool that says what to do instead has foreseen the mistake, and people come to make it in many ways.
 _USER_MISTAKE = re.compile(
-    r"(?i)^(?:no|missing|expected|unexpected|unknown|invalid|neither)\b.{0,80}(?:found|`)|does not (?:exist|appear)|not found"
+    r"(?i)^(?:no|missing|expected|unexpected|unknown|invalid|neither)\b.{0,80}(?:found|`)"
+    r"|does not (?:exist|appear)|not found"
     r"|\b(?:run|use|pass|try|please|add|set|specify|requires)\b.{0,60}(?:`|--\w)|\bsee \S+ for details"
     r"|\b(?:traits?|lifetimes?|borrow\w*|types?|macros?|expression|in (?:this )?scope)\b"  # A compiler's, quoted.
 )
@@ -28,22 +36,34 @@ class Identity:
     distinctive: bool
     key: str  # The message alone, which is equal for a quotation of an error and the error with its stack.
     nature: Nature
+    anonymous: bool  # A generic message with no frame, or with one that anybody's script could have.
 
 
 def identify(finding: Finding) -> Identity:
     wording = read_wording(finding.kind, finding.message)
     nature = finding.nature or nature_of(finding.kind, wording.message) or _nature_by_length(wording)
+    anonymous = False
     if nature is Nature.GENERIC:
         # The message says little, so the type counts too, if it is the only thing that says anything.
         key = wording.key if wording.words >= 3 else f"{finding.kind}:{wording.key}"
-        place = finding.frames[-1] if finding.frames else Frame("", "")
+        place = _place(finding)
         identity = f"{key}@{place.function.strip('_')}@{place.file}"
         distinctive = bool(place.function) and not _ANY_PROGRAM.match(place.function)
+        anonymous = not distinctive and bool(_ANY_SCRIPT.match(place.file))
     else:
         identity = key = wording.key or finding.kind
         distinctive = nature is Nature.SPECIFIC and _is_telling(finding, wording)
     fingerprint = hashlib.blake2b(identity.encode(), digest_size=8).hexdigest()
-    return Identity(fingerprint, distinctive and not finding.ordinary, key, nature)
+    return Identity(fingerprint, distinctive and not finding.ordinary, key, nature, anonymous)
+
+
+def _place(finding: Finding) -> Frame:
+    """The innermost frame, but for a runaway recursion: that can end anywhere, so it is the frame that repeats."""
+    frames = finding.frames
+    if frames and _RECURSION.search(finding.text[:200]):
+        repeated = [frame for frame, times in Counter(frames).items() if times > 1]
+        return min(repeated, key=lambda frame: (frame.function, frame.file), default=frames[-1])
+    return frames[-1] if frames else Frame("", "")
 
 
 def _nature_by_length(wording: Wording) -> Nature:
@@ -56,4 +76,6 @@ def _is_telling(finding: Finding, wording: Wording) -> bool:
         return wording.named or (wording.words >= _TELLING_WORDS_UNTYPED and "'" not in wording.message)
     if finding.kind:
         return True
+    if finding.evidence <= Evidence.LOGGED and not wording.named:
+        return False
     return wording.words >= _TELLING_WORDS_UNTYPED and not _USER_MISTAKE.search(finding.message)

@@ -18,17 +18,22 @@ class Line(NamedTuple):
 
 Log = Sequence[Line]
 
+# No message ends with one of these.
 _DANGLING = re.compile(
-    r"(?:[,(]|\b(?:a|an|and|are|as|at|be|because|but|by|for|from|has|in|is|named|no|not|of|on|or|than|that"
-    r"|the|to|was|when|which|with|to compile|attribute|argument|architecture))$"
+    r"(?:[,(]| -|\b(?:a|an|and|are|as|at|be|because|but|by|for|from|has|in|is|named|no|not|of|on|or|than|that"
+    r"|the|to|was|when|which|with|to compile|attribute|argument|architecture|No such|such file|cannot(?: \w+)?"
+    r"|later compatible|not match|shared|version)|(?:: |to )undefined)$"
 )
-_RUNS_ON = re.compile(r"[a-z][a-z'/_-]*+[,.]?(?: (?![=|:(])|$)")
+_RUNS_ON = re.compile(r"[a-z][a-z'/_-]*+[,.]?(?: (?![=|:(])|$)|'[\w.+-]+'(?:[.,]?$| [a-z])")
 _OWN_LINE = re.compile(
     r"at |from \S+(?::\d| import )|in file |compilation terminated|stack backtrace|goroutine |npm |make\b|exit "
     r"|(?:import|raise|return|def|fn|let|use|note|help|hint|warning|error|fatal|nvcc|terminate|thread|task)\b"
     r"|File \"|Traceback|[\w.]+(?:Error|Exception)\b|\S+:\d"
 )
-_CHAT = re.compile(r"(?i)[?!]$|\b(?:i|i'm|my|me|anyone|anybody|thanks|thx|pls|idea)\b")
+_AFTER_A_COLON = re.compile(
+    r"['‘\"]|_Z|No such file|undefined|C\+\+\d|cannot open|Access is denied|Permission denied"
+)
+_CHAT = re.compile(r"(?i)[?!]$|^(?:the )?same\b|\b(?:i|i'm|my|me|anyone|anybody|thanks|thx|pls|idea)\b")
 _SHORTEST_WRAP = 60
 
 
@@ -62,6 +67,8 @@ def unwrap(log: Log, index: int, message: str) -> tuple[str, int]:
 def _is_wrapped(before: str, line: Line) -> bool:
     if _OWN_LINE.match(line.text) or _CHAT.search(line.text):
         return False
+    if before.endswith(":") and _AFTER_A_COLON.match(line.text):
+        return not line.spaced
     if _DANGLING.search(before[-14:]):
         return not line.spaced or bool(_RUNS_ON.match(line.text))
     unfinished = len(before) >= _SHORTEST_WRAP and (before[-1].isalnum() or before[-1] == "`")

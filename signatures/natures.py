@@ -38,6 +38,7 @@ _GENERIC = (
     r"(unwrap|get)\(\)`? on a `?None|option::get none|attempt(ed)? to (add|subtract|multiply|divide|shift|negate|calculate)|arithmetic operation overflowed",
     r"explicit panic|entered unreachable code$|not (yet )?implemented$|already (mutably )?borrowed|capacity overflow|overflowed its stack",
     r"assertion (failed: `\(left|`left)|left: .*right: |(char|character) boundary|out of range for slice|on an `Err` value: \(\)|no entry found for key",
+    r"on an `Err` value$|(?i)^\w*: (fatal )?internal error\.?$",
     r"slice index starts at|non-exhaustive match failure|bounds check$|assertion failed: \w+ <=? self\.len\(\)",
     # C++
     r"_M_range_check|basic_string::|(map|vector|array)::at|bad_(optional_access|function_call|any_cast|variant)|^\S+: sto[ifdl]+$",
@@ -59,6 +60,8 @@ _COMMON = (
     r"(?i)\(os error \d+\)|\[(Errno|WinError) -?\d+\]|cannot find the (file|path) specified|FileNotFoundException|No such file or directory|Os \{ code",
     r"(?i)\b[45]\d\d\b.{0,20}(error|unauthorized|forbidden|not found|bad request|bad gateway|too many|unavailable)|internal server error|status code",
     r"(?i)certificate.verify.failed|invalid peer certificate|unknown error|something went wrong|an (unexpected )?error (has )?occurred\.?$",
+    r"curl: \(\d+\)|Could not read from remote repository|did not contain valid UTF-8|could not parse input as",
+    r": (Operation not supported|Invalid argument|Input/output error|Bad file descriptor|Device or resource busy)$",
     r"(?i)command not found|is not recognized as|program not found",
     r"\(-2:Unspecified error\) in function '[^']*'$|Compiling the \w+ compiler identification source file|is not able to compile a simple",
     # LLVM's checks of its input, which any compiler bug can trip

@@ -1,5 +1,6 @@
 """Decide which error is the cause, and what each of the others is."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -16,6 +17,7 @@ FIRST_ERRORS = 80
 LAST_ERRORS = 40
 _LONGEST_CHAIN_GAP = 400
 _CONTROL_FLOW = ("KeyError", "IndexError", "StopIteration", "LookupError", "AttributeError")
+_ENDS_A_PROBE = re.compile(r"^collect2|no input files$")
 _WEIGHT_OF_ROLE = {Role.FALLOUT: 34, Role.WRAPPER: 30, Role.NOISE: 0}
 
 _WRAPS = Verdict(Role.WRAPPER, "It passes on the error that it is chained to.")
@@ -50,8 +52,7 @@ class Candidate:
 
     @property
     def identifies_report(self) -> bool:
-        anonymous = self.identity.nature is Nature.GENERIC and not self.finding.frames
-        return self.role is Role.CAUSE and not anonymous
+        return self.role is Role.CAUSE and not self.identity.anonymous
 
     @property
     def weight(self) -> float:
@@ -79,7 +80,7 @@ def judge(findings: list[Finding], log: Log, source: Source, number: int) -> lis
         _resolve_chain(chain)
     for before, after in pairwise(candidates):
         adjacent = after.finding.index == before.finding.index + 1
-        if adjacent and before.role is Role.NOISE and after.finding.text.startswith("collect2"):
+        if adjacent and before.role is Role.NOISE and _ENDS_A_PROBE.search(after.finding.text):
             after.verdict = _PROBE
     return candidates
 

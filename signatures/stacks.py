@@ -16,18 +16,23 @@ def read_stack(log: Log, start: int, read_call: ReadCall) -> tuple[list[tuple[st
 
     A few more lines of the message may come first, but not another exception.
     """
-    for first, text in following(log, start - 1, _LONGEST_MESSAGE):
-        if read_call(text):
-            break
-        if text.startswith(("Caused by", "--->")) or "Exception" in text or "Error:" in text:
-            return [], start
-    else:
+    end = _first_call(log, start, read_call)
+    if end is None:
         return [], start
-    calls, end = [], first
+    calls = []
     while end < len(log) and (call := read_call(log[end].text)):
         calls.append(call)
         end += 1
     return calls[::-1], end
+
+
+def _first_call(log: Log, start: int, read_call: ReadCall) -> int | None:
+    for index, text in following(log, start - 1, _LONGEST_MESSAGE):
+        if read_call(text):
+            return index
+        if text.startswith(("Caused by", "--->")) or "Exception" in text or "Error:" in text:
+            break
+    return None
 
 
 def with_stack(parsed: Parsed, calls: list[tuple[str, str]], end: int, link: Link | None) -> Parsed:

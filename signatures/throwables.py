@@ -7,9 +7,13 @@ from signatures.context import read_passage
 from signatures.finding import Finding, Link, Parsed
 from signatures.log import Log, text_after, unwrap
 
-TYPE = r"(?:[A-Za-z_][\w$]{0,60}\.){0,12}(?:[A-Z_][\w$]{0,80}?)?(?:Error|Exception|Throwable)(?:\$\w+)?"
+TYPE = (
+    r"(?:(?:[A-Za-z_][\w$]{0,60}\.){0,12}(?:[A-Z_][\w$]{0,80}?)?(?:Error|Exception|Throwable)(?:\$\w+)?"
+    r"|(?:[a-z_]\w{0,60}\.){1,6}(?:errors?|exceptions?|exc)\.[A-Z]\w{1,60}(?=: )"  # Named by its module only
+    r"|(?:cv2|re|struct|zlib|socket|pygame|_curses)\.(?:gai)?error(?=: ))"
+)
 _HEAD = re.compile(
-    rf"(?<![\w.$/\\:-])(?P<type>{TYPE})(?:\(\w+\)| \[\w+\]| \((?:0x)?[0-9A-F]+\))?(?: ?[:：](?!:)|$)"
+    rf"(?<![\w.$/\\-])(?<!::)(?P<type>{TYPE})(?:\(\w+\)| \[\w+\]| \((?:0x)?[0-9A-F]+\))?(?: ?[:：](?!:)|$)"
 )
 _PARTS = re.compile(r"(?P<type>[\w.$]+)(?:\(\w+\)| \[\w+\]| \(\w+\))?\s?[:：]?\s*(?P<message>.*)")
 _NESTED = re.compile(r"(?<![\w.$])(?:[a-z_]\w{0,60}\.){0,12}[A-Z][\w$.]{1,120}(?:Error|Exception): (?=\S)")
@@ -28,7 +32,10 @@ _DOUBLED_TYPE = re.compile(r"(\w{3,60}?(?:Error|Exception))\1+(?:: ?)+")
 
 
 def find_head(text: str) -> re.Match[str] | None:
-    return _HEAD.search(text) if "Error" in text or "Exception" in text or "Throwable" in text else None
+    hinted = (
+        "Error" in text or "Exception" in text or ".error" in text or ".exc" in text or "Throwable" in text
+    )
+    return _HEAD.search(text) if hinted else None
 
 
 def read_throwable(log: Log, index: int, start: int) -> Parsed | None:
@@ -69,7 +76,8 @@ def _disentangle(text: str) -> str:
     message = message.strip()
     if len(message) >= 24:
         again = message.find(message[:12], 12)
-        if again > 0 and message[again:].removeprefix(message[:again])[:1] in ("", message[0]):
-            message = message[:again].removesuffix(f"{kind}: ")
+        once = message[:again].removesuffix(f"{kind}: ").rstrip()
+        if again > 0 and (message.startswith(once, again) or once.startswith(message[again:])):
+            message = once
         message = message.partition(f"{kind}: {message[:12]}")[0]
-    return kind + colon + _GLUED.sub(r"\1", message).strip()
+    return kind + colon + _GLUED.sub(r"\1", message.partition(" [repeated ")[0]).strip()

@@ -12,6 +12,9 @@ _TABLE: dict[Verdict, tuple[str, ...]] = {
         r"LNK1181.*\b(aio|cufile)\.lib",
         r"cannot find -l(aio|cufile)\b",
     ),
+    Verdict(Role.NOISE, "A configure script tries this on purpose, to learn what the compiler does."): (
+        r"unrecognized (command.line )?option .-(V|qversion|version).(;|$)|ac_nonexistent\.h",
+    ),
     Verdict(Role.NOISE, "The message itself says that this is harmless."): (
         r"but since the APIs are compatible",
         r"pip's dependency resolver does not currently take",
@@ -26,12 +29,13 @@ _TABLE: dict[Verdict, tuple[str, ...]] = {
     Verdict(Role.WRAPPER, "It only says that a command failed; the command's own output has the cause."): (
         r"CalledProcessError|returned non-zero exit status",
         r"(?i)\bcommand ('[^']*'|\"[^\"]*\"|`[^`]*`|\S+)? ?(failed|errored out|exited)( with| due to|: (exit|\d|\S*[/\\])|:$|\.?$)",
-        r"(ld|linker) returned \d+ exit status|linking with `[^`]*` failed|linker command failed",
+        r"(ld|linker) returned \d+ exit status|linking with \S+ failed|linker command failed",
         r"symbol\(s\) not found|LNK1120|final link failed|MSB(3073|3721|6006|8066)",
         r"subprocess-exited-with-error|metadata-generation-failed|legacy-install-failure|did not run successfully",
         r"process didn't exit successfully.*\(exit|failed to run custom build command",
         r"(Call to `[^`]*` failed|[Bb]uild backend (failed|returned an error))",
         r"(?i)failed with (exit|error) (code|status):? \d+\)?\.?$|returned a non-zero code|non-zero exit (code|status)",
+        r"Bad exit status from|^srun: error: .*(Exited with exit code|Terminated)|^CMake Error: Error generating",
         r"did not complete successfully|executor failed running|[Ee]xited with (exit )?(code|status):? \d+\.?$",
     ),
     Verdict(Role.WRAPPER, "It is the installer's guess at why a build failed; the build's own output has the cause."): (
@@ -45,6 +49,8 @@ _TABLE: dict[Verdict, tuple[str, ...]] = {
         r"[Cc]ould not (compile|document) `|failed to compile `|error: (build|test|bench|doctest) failed",
         r"aborting due to|compilation (failed|aborted)|too many errors emitted|cannot continue compilation",
         r"Failed to execute goal .*(Compilation failure:?|test failures\.?)( -> \[Help 1\])?$|COMPILATION ERROR",
+        r"There are test failures|Unable to compile TypeScript:?$|Found incompatible module|^Module build failed \(",
+        r"^(error: )?Failed to (download|prepare|build|install|download and build) distributions$",
         r"MojoFailureException|LifecycleExecutionException|^Execution failed for task|Compilation failed; see",
         r"No targets specified and no makefile found|^(× |x )?No solution found when resolving[^:]*:?$",
         r"^(ERROR: )?(Exception:$|Job failed|Failed at the .* script)|^configure: error: in [`']",

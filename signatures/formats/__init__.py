@@ -9,6 +9,7 @@ import pkgutil
 from bisect import bisect_right
 from functools import cache
 from itertools import accumulate
+from operator import attrgetter
 
 from signatures.finding import Finding, Format
 from signatures.log import Log
@@ -29,7 +30,7 @@ def find_errors(log: Log) -> list[Finding]:
         if index < end or (tried >= FIRST_LINES and position < len(indexes) - LAST_LINES):
             continue
         tried += 1
-        for format_ in sorted(offers[index], key=lambda format_: (format_.order, format_.words)):
+        for format_ in sorted(offers[index], key=attrgetter("order", "words")):
             if parsed := format_.parse(log, index):
                 findings += parsed.findings
                 end = parsed.end
@@ -54,7 +55,7 @@ def _words() -> PatternSet:
 
 def _offers(log: Log) -> dict[int, set[Format]]:
     """Map each line to the formats that want it. Searching the whole text for words beats a test per line."""
-    lines = [f"{line.prefix[-60:]}{line.text}\n".lower() for line in log]
+    lines = [f"\n{line.prefix[-60:]}{line.text}".lower() for line in log]
     text, ends = "".join(lines), list(accumulate(map(len, lines)))
     offers: dict[int, set[Format]] = {}
     by_word = list(_formats_by_word().items())

@@ -7,7 +7,7 @@ from signatures.log import Log, following, unwrap
 from signatures.model import Role
 
 _STEP_FAILED = re.compile(
-    r"(?:mingw32-|g)?make(?:\.exe)?(?:\[\d+\])?: \*\*\* (?:\[|Waiting)|ninja: build stopped|FAILED: \S+(?: \S+\.\w+)*$"
+    r"(?:mingw32-|g)?make(?:\.exe)?(?:\[\d+\])?: \*\*\* (?:\[|Waiting|Deleting)|ninja: build stopped|FAILED: \S+(?: \S+\.\w+)*$"
     r"|(?:-- )?Configuring incomplete|Failed building wheel for |Failed to build [\w -]+$|BUILD FAIL|FAILURE: Build"
     r"|Done building project .* FAILED|MODULE FAILURE|Process completed with exit code|Could not compile `"
 )

@@ -6,7 +6,7 @@ from signatures.finding import Finding, Format, Link, Parsed
 from signatures.log import Log, following
 
 _TOP = re.compile(r"[\"`]?(?:× |x (?=[A-Z])|(?:error|Error|ERROR): )")
-_CAUSE = re.compile(r"Caused by:(?: |$)|[├╰]─[▶>] ?|`-> |-> (?=[A-Z])")
+_CAUSE = re.compile(r"Caused by:(?: |$)|[├╰]─[▶>] ?|`-> |-> (?=[A-Za-z])")
 _END = re.compile(
     r"(?:help|hint|note|warning|error|Error|exit code):|\[std(?:out|err)\]|--- std|DEBUG|Traceback|[$❯×]|Stack backtrace"
 )
@@ -41,7 +41,7 @@ def _read_causes(log: Log, index: int, rest: str) -> list[tuple[int, str, int]]:
     if rest:
         return [(index, *_read_message(log, index, rest))]
     # A bare "Caused by:" heads a list. Its numbers were stripped as prefixes.
-    causes = []
+    causes: list[tuple[int, str, int]] = []
     for later, text in following(log, index, _MOST_CAUSES):
         if (
             _CAUSE.match(text)

@@ -8,7 +8,7 @@ from signatures.log import Log, following
 
 _CMAKE = re.compile(r"CMake Error(?: (?:at|in) .{1,400}?(?::\d+ \(\w+\)|\.txt|\.cmake))?:(?!\d)\s*")
 _END = re.compile(r"Call Stack|CMake (?:Error|Warning)|-- |g?make\b|See also|Traceback")
-_OTHER = re.compile(r"(?:configure: error|meson\.build:\d+:\d+: ERROR): ")
+_OTHER = re.compile(r"(?:configure(?::\d+)?: error|meson\.build:\d+:\d+: ERROR): ")
 
 
 def parse(log: Log, index: int) -> Parsed | None:
@@ -30,4 +30,4 @@ def parse(log: Log, index: int) -> Parsed | None:
     return one(Finding(f"CMake Error: {message}", message, index, "diagnostic"), end) if message else None
 
 
-FORMAT = Format(34, ("cmake error", "configure: error", "meson.build"), parse)
+FORMAT = Format(34, ("cmake error", "configure:", "meson.build"), parse)

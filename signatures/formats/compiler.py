@@ -14,7 +14,8 @@ _SEVERITIES = (
     "критическая ошибка", "ошибка", "致命错误", "错误", "致命的エラー", "エラー", "błąd krytyczny", "błąd",
 )  # fmt: skip
 _SEVERITY = re.compile(
-    rf"(?:[:：]| -) ?(?P<severity>{'|'.join(_SEVERITIES)})(?P<code> [A-Z]{{1,4}}\d{{3,5}}| #\d+(?:-D)?)? ?[:：] ?"
+    rf"(?:[:：]| -) ?(?P<severity>{'|'.join(_SEVERITIES)})"
+    r"(?P<code> [A-Z]{1,6}\d{3,5}| #\d+(?:-D)?)? ?[:：] ?"
 )
 _PLACE = re.compile(
     r"(?P<path>[^\s`\"'(]+\.[\w+]{1,6}|<[\w -]+>)(?P<line>(?::\d+){1,2}|\(\d+(?:, ?\d+)*\)) ?$"
@@ -23,7 +24,9 @@ _TOOL = re.compile(
     r"(?<![\w-])(?:cc1\w*|c1xx|cl|CSC|[\w.-]{0,40}(?:gcc|g\+\+|clang|clang\+\+|c\+\+|cc)(?:-[\d.]+)?)(?:\.exe)? ?$"
 )
 _UNPLACED = re.compile(
-    r"(?P<severity>(?:nvcc|ptxas|nvlink) (?:fatal|error)) *: ?|(?:fatal )?error (?P<code>(?:C|CS|TS|MSB)\d{4,5}) ?: ?|\b(?P<bare>TS\d{4,5}): "
+    r"(?P<severity>(?:nvcc|ptxas|nvlink) (?:fatal|error)) *: ?"
+    r"|(?:fatal )?error (?P<code>(?:C|CS|TS|MSB|NU|NETSDK)\d{4,5}) ?: ?"
+    r"|\b(?P<bare>TS\d{4,5}): "
 )
 _MAVEN = re.compile(r"(?P<path>\S+\.(?:java|kt|scala)):\[\d+,\d+\] (?:error: )?(?P<message>.+)")
 _KOTLIN = re.compile(r"e: (?P<path>\S+\.kts?)(?::\d+:\d+|: \(\d+, \d+\):) (?P<message>.+)")

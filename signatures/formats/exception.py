@@ -14,6 +14,9 @@ _DOCUMENTED = re.compile(r"(?:Raises|Throws):?$|:raises? ")
 _NOT_A_MESSAGE = re.compile(
     r"(?:[Ii]f|[Ww]hen|[Rr]aised|[Tt]hrown) |(?:pass|continue|break|return|raise)\b|#|\.\.\.$|[{\[(]?$"
 )
+_WISHED_FOR = re.compile(
+    r"(?i)\b(?:should|would be \w+ (?:if|to))\b[^.]{0,80}\b(?:rais|thr[eo]w)\w* (?:an? )?$"
+)
 _PLACEHOLDER = re.compile(r"\{\w*\}|%[sdvw]\b|\$\{")
 
 
@@ -21,7 +24,7 @@ def parse(log: Log, index: int) -> Parsed | None:
     text = log[index].text
     if not (head := find_head(text)) or (head["type"] == "Error" and not _has_inner(text, head.end())):
         return None
-    if _DOCUMENTED.match(text) or (index and _DOCUMENTED.match(log[index - 1].text)):
+    if _is_documented(log, index) or _WISHED_FOR.search(text, 0, head.start()):
         return Parsed((), index + 1)
     if head["type"] == "Exception" and head.start() and head.end() == len(text):
         return None
@@ -40,6 +43,16 @@ def parse(log: Log, index: int) -> Parsed | None:
     return Parsed((replace(first, link=chain_link(log, index)), *inner), parsed.end)
 
 
+def _is_documented(log: Log, index: int) -> bool:
+    """Whether the line is one of those under a docstring's "Raises"."""
+    for line in reversed(log[max(0, index - 8) : index + 1]):
+        if _DOCUMENTED.match(line.text):
+            return True
+        if line.spaced or line.block != log[index].block:
+            break
+    return False
+
+
 def _has_inner(text: str, start: int) -> bool:
     return find_head(text[start:]) is not None
 
@@ -51,4 +64,4 @@ def _stack_below(log: Log, index: int) -> list[tuple[str, str]]:
     return [call for _, text in following(log, index, 80) if (call := read_call(text))]
 
 
-FORMAT = Format(70, ("error", "exception"), parse)
+FORMAT = Format(70, ("error", "exception", ".exc."), parse)

@@ -1,6 +1,7 @@
 """Native crashes: signals with a debugger's backtrace, uncaught C++ exceptions, assertions and sanitizers."""
 
 import re
+from itertools import takewhile
 
 from signatures.context import read_passage
 from signatures.finding import Evidence, Finding, Format, Nature, Parsed, one
@@ -9,12 +10,18 @@ from signatures.log import Log, following
 from signatures.model import Frame
 
 _SIGNAL = re.compile(
-    r"(?:Program|Thread \d+(?: \"[^\"]*\")?) (?:terminated with|received) signal (SIG[A-Z]+)(?:, [\w /-]+)?"
-    r"|\(signal: \d+, (SIG[A-Z]+)[^)]*\)|terminated by signal (SIG[A-Z]+)|stop reason = (?:signal )?(EXC_BAD_\w+|SIG[A-Z]+)"
-    r"|Fatal signal \d+ \((SIG[A-Z]+)\)|Exception Type: +(EXC_\w+)(?: \(\w+\))?|^#? *(SIGSEGV|SIGBUS|SIGILL) \(0x\w+\) at pc"
+    r'(?:Program|Thread \d+(?: "[^"]*")?) (?:terminated with|received) signal (SIG[A-Z]+)(?:, [\w /-]+)?'  # gdb
+    r"|stop reason = (?:signal )?(EXC_BAD_\w+|SIG[A-Z]+)"  # lldb
+    r"|\(signal: \d+, (SIG[A-Z]+)[^)]*\)"  # cargo
+    r"|terminated by signal (SIG[A-Z]+)"  # fish
+    r"|(?:Fatal |^)signal \d+ \((SIG[A-Z]+)\)(?=, code| at)"  # Android
+    r"|Exception Type: +(EXC_\w+)(?: \(\w+\))?"  # macOS
+    r"|^#? *(SIGSEGV|SIGBUS|SIGILL|EXCEPTION_[A-Z_]+) \(0x\w+\) at pc"  # The JVM
+    r"|(?:exit|exited with) code:? (?:-?\d+ \()?(0x[cC]0000[0-9a-fA-F]{3})\)?"  # Windows
 )
 _SHELL = re.compile(
-    r"(?:^|\d +|(?<!signal): )(Segmentation fault|Bus error|Illegal instruction|Floating point exception|Aborted|Abort trap|Killed|segmentation fault)"
+    r"(?:^|\d +|(?<!signal): )"
+    r"([Ss]egmentation fault|Bus error|Illegal instruction|Floating point exception|Aborted|Abort trap|Killed)"
     r"(?:: \d+| \(core dumped\))?(?:\.?$|  | \S*[/.]\S)"
 )
 _SIGNAL_NAMES = {
@@ -22,7 +29,8 @@ _SIGNAL_NAMES = {
     "floating point exception": "SIGFPE", "aborted": "SIGABRT", "abort trap": "SIGABRT",
 }  # fmt: skip
 _TERMINATE = re.compile(
-    r"terminate called after throwing an instance of '(?P<type>[^']+)'|terminating (?:with|due to) uncaught exception of type (?P<type2>\S+?)(?:: (?P<what>.+)|$)"
+    r"terminate called after throwing an instance of '(?P<type>[^']+)'"
+    r"|terminating (?:with|due to) uncaught exception of type (?P<type2>\S+?)(?:: (?P<what>.+)|$)"
 )
 _WHAT = re.compile(r"what\(\): +(.+)")
 _ASSERTION = re.compile(
@@ -34,8 +42,11 @@ _SANITIZER = re.compile(
 )
 _UNDEFINED = re.compile(r"(\S+):\d+:\d+: runtime error: (.+)")
 _HEAP = re.compile(
-    r"double free or corruption.*|(?:free|malloc|munmap_chunk|realloc)\(\): \w.*|stack smashing detected|corrupted (?:size|double-linked).*"
+    r"double free or corruption.*|(?:free|malloc|munmap_chunk|realloc)\(\): \w.*"
+    r"|stack smashing detected|corrupted (?:size|double-linked).*"
 )
+_VALGRIND = re.compile(r"==\d+== (Invalid (?:read|write|free).*|Conditional jump or move.*)")
+_VALGRIND_CALL = re.compile(r"==\d+== +(?:at|by) 0x\w+: ([^\s(]+).*\((?:in )?([^\s:()]+)(?::\d+)?\)$")
 _CALL = re.compile(
     r"(?:\* )?(?:frame )?#\d+:? +(?:0x[0-9a-f]+ +(?:in )?)?(?:\S+`)?(?P<function>(?:\(anonymous namespace\)|[^\s(])+)"
 )
@@ -61,6 +72,11 @@ def parse(log: Log, index: int) -> Parsed | None:
                 nature=Nature.GENERIC,
             )
         )
+    if invalid := _VALGRIND.match(text):
+        lines = (_VALGRIND_CALL.match(line) for _, line in following(log, index, 12))
+        calls = [(call[1], call[2]) for call in takewhile(bool, lines) if call and call[1] not in _ALLOCATORS]
+        frames = clean_stack(reversed(calls))
+        return one(Finding(invalid[1], invalid[1], index, frames=frames, nature=Nature.GENERIC))
     if terminate := _TERMINATE.search(text):
         return _uncaught(log, index, terminate)
     if (assertion := _ASSERTION.search(text)) and read_passage(log, index, assertion.start()):
@@ -115,8 +131,11 @@ def _backtrace(log: Log, index: int, within: int = 14) -> tuple[Frame, ...]:
 
 FORMAT = Format(
     33,
-    ("signal", "sigsegv", "sigbus", "sigill", "exc_", "segmentation", "bus error", "illegal instr", "point exception", "abort",
-     "killed", "terminat", "assertion", "check failed", "llvm error", "sanitizer", "runtime error", "free", "alloc(", "munmap",
-     "smashing", "corrupted"),
+    (
+        "signal", "sigsegv", "sigbus", "sigill", "exc_", "at pc=", "0xc0000", "segmentation", "bus error",
+        "illegal instr", "point exception", "abort", "killed", "terminat", "assertion", "check failed", "llvm error",
+        "sanitizer", "runtime error", "free", "alloc(", "munmap", "smashing", "corrupted",
+        "== invalid", "== conditional",
+    ),
     parse,
 )  # fmt: skip

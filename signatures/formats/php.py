@@ -4,7 +4,7 @@ import re
 
 from signatures.finding import Finding, Format, Parsed, one
 from signatures.frames import clean_stack
-from signatures.log import Log, following
+from signatures.log import Log, following, text_after
 
 _FATAL = re.compile(
     r"(?:PHP )?(?:Fatal|Parse|Recoverable fatal) error: +(?:Uncaught (?:exception ')?(?P<type>[\w\\]+)(?:' with message|:) )?"
@@ -15,6 +15,12 @@ _CALL = re.compile(r"#0 .*?: ([\w\\>:-]+)\(")
 
 def parse(log: Log, index: int) -> Parsed | None:
     text = log[index].text
+    if (
+        ".php" not in text
+        and ".php" in (below := text_after(log, index))
+        and not below.startswith(("#", "PHP "))
+    ):
+        text = f"{text} {below}"  # The place ends the message, so this one was wrapped.
     if not ("PHP " in text or ".php" in text or "Uncaught" in text) or not (fatal := _FATAL.search(text)):
         return None
     # The first entry of the stack names the function in which the error was raised.

@@ -1,4 +1,4 @@
-"""The fallback: a line that says `error:` or `fatal:`, a shell's complaint, or a logger's error."""
+"""The fallback: a line that says `error:` or `fatal:`, or a shell's or a tool's complaint."""
 
 import re
 
@@ -7,21 +7,37 @@ from signatures.finding import Evidence, Finding, Format, Parsed, one
 from signatures.frames import base_name
 from signatures.log import Log, text_after, unwrap
 
+_KIND = r"fatal runtime|I/O|RPC|[Ff]atal|FATAL|[Ii]nternal(?: server)?|[Ss]yntax|[Pp]ars(?:e|ing)|[Rr]untime|filesystem"
 _LABEL = re.compile(
-    r"(?<![\w./:-])(?:(?:fatal runtime|I/O|RPC|[Ff]atal|FATAL|[Ii]nternal|[Ss]yntax|[Pp]arse|[Rr]untime) )?(?:error|Error|ERROR|fatal|FATAL|Fatal)(?: ?\[[\w-]+\]| \d+)? ?[:：](?!:) *"
+    rf"(?<![\w./:-])(?:(?:{_KIND}) )?(?:error|Error|ERROR|fatal|FATAL|Fatal)(?: ?\[[\w-]+\]| \d+)? ?[:：](?!:) *"
 )
+_TOOL_LABELS = ("fatal error", "internal server error")
 _PROGRAM = re.compile(r"(?:\S{1,200}: ?){1,2}|[\w.-]+ ")
+_SYSTEM_ERROR = (
+    r"[Cc]ommand not found|not found$|No such file or directory|Permission denied|cannot execute"
+    r"|[Ee]xec format error|bad interpreter|Operation not permitted"
+)
 _SHELL = re.compile(
-    r"(?:\S{1,200}: ){1,2}(?:line \d+: |\d+: )?(?:\S{1,200}: ){0,2}(?:[Cc]ommand not found|not found$|No such file or directory|Permission denied"
-    r"|cannot execute|[Ee]xec format error|bad interpreter|Operation not permitted)|zsh: (?:command not found|no matches found): "
-    r"|\S+(?: : The term \S+)? is not recognized as |\S{1,60}: (?:cannot|can't|unable to|failed to|couldn't|unrecognized|invalid) .*(?::|')"
-    r"|curl: \(\d+\) |E: (?:Unable|Package|Failed|Could)|.{1,300} \(os error \d+\)\.?$"
+    rf"(?:\S{{1,200}}: ){{1,2}}(?:line \d+: |\d+: )?(?:\S{{1,200}}: ){{0,2}}(?:{_SYSTEM_ERROR})"
+    r"|zsh: (?:command not found|no matches found): "
+    r"|\S+(?: : The term \S+)? is not recognized as "  # cmd and PowerShell
+    r"|\S{1,60}: (?:cannot|can't|unable to|failed to|couldn't|unrecognized|invalid) .*(?::|')"
+    r"|.{1,300} \(os error \d+\)\.?$"
 )
-_ERROR_LEVEL = re.compile(r"ERROR|FATAL|CRITICAL|SEVERE|\[error\]|ERR!")
-_COMPLAINT = re.compile(
-    r"\b(?:[Ff]ailed|[Cc]annot|[Cc]an't|[Cc]ould ?n[o']t|[Uu]nable|[Ii]nvalid|not (?:found|supported)|[Mm]issing|[Uu]nexpected)\b"
+# Tools that have a label of their own, or none. The group is the message.
+_OWN_LABEL = re.compile(
+    r"(?:(?=curl: \(\d+\) )"
+    r"|E: (?=Unable|Package|Failed|Could)"  # apt
+    r"|error (?=\S+@\S+: |[A-Z][a-z]+ [a-z]+ \S)"  # Yarn
+    r"|ERR_PNPM_\w+ +"
+    r"|[✘X] \[ERROR\] "  # esbuild
+    r"|error in \S+ setup command: "  # setuptools
+    r"|(?:docker: )?Error response from daemon: "
+    r"|go: (?=\S+: (?:missing|invalid|unrecognized|reading|parsing|module ))"
+    r"|(?=Could not find gem ')"  # Bundler
+    r"|(?=memory allocation of \d+ bytes failed)"  # Rust
+    r")(.+)"
 )
-_CODE = re.compile(r"[=(]\S*$|^\S+ = |^(?:raise|return|self)\b|[{;]$")
 _TEMPLATE = re.compile(
     r"\{\w*(?::\??)?\}|%[sdvw]\b|\$\{|^\.\.\.|^<[\w ]+>$|^(?:N/?A|None|none|null|nil|false|true|0)\b"
 )
@@ -33,6 +49,8 @@ _PROSE_LEAD = re.compile(
 
 def parse(log: Log, index: int) -> Parsed | None:
     line = log[index]
+    if own := _OWN_LABEL.match(line.text):
+        return one(Finding(line.text, own[1], index, evidence=Evidence.STATED))
     if (label := _LABEL.search(line.text)) and (parsed := _labelled(log, index, label)):
         return parsed
     if _SHELL.match(line.text) and not line.text.startswith(("warning", "WARNING", "note", "DEBUG", "TRACE")):
@@ -40,12 +58,6 @@ def parse(log: Log, index: int) -> Parsed | None:
         shown = base_name(program) + colon + rest if " " not in program else line.text
         message = re.sub(r"^-?(?:ba|z|da)?sh: |^\S+: (?:line )?\d+: ", "", shown)
         return one(Finding(shown, message, index, evidence=Evidence.STATED))
-    if (
-        _ERROR_LEVEL.search(line.prefix)
-        and _COMPLAINT.search(line.text)
-        and not _CODE.search(line.text[-80:])
-    ):
-        return one(Finding(line.text, line.text, index, evidence=Evidence.LOGGED))
     return None
 
 
@@ -84,12 +96,15 @@ def _is_quotation(lead: str, label: str, message: str) -> bool:
     """In "I get this error: it hangs" the word belongs to the sentence, and what follows is prose too."""
     if message.count(" ") < 1:
         return False
-    return lead.rstrip()[-1:] in "`\"'“:(/#])~^" or label[0] == "E" or label.lower().startswith("fatal error")
+    return lead.rstrip()[-1:] in "`\"'“:(/#])~^" or label[0] == "E" or label.lower().startswith(_TOOL_LABELS)
 
 
 FORMAT = Format(
     90,
-    ("error", "fatal", "not found", "no such file", "denied", "cannot ", "can't", "unable to", "failed", "n't ", "could not", "not recognized",
-     "unrecognized", "invalid", "not permitted", "bad interpreter", "no matches", "curl: "),
+    (
+        "error", "fatal", "not found", "no such file", "denied", "cannot ", "unable to", "failed", "n't ", "could not",
+        "not recognized", "unrecognized", "invalid", "not permitted", "bad interpreter", "no matches", "curl: ",
+        "err_pnpm", "go: ",
+    ),
     parse,
 )  # fmt: skip

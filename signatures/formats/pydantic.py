@@ -4,11 +4,12 @@ import re
 
 from signatures.context import read_passage
 from signatures.finding import Evidence, Finding, Format, Nature, Parsed, one
-from signatures.log import Log, following
+from signatures.log import Log, following, text_after
 
 _HEADER = re.compile(
     r"(?:(?<![\w.])[\w.]{0,80}ValidationError: )?\b\d+ validation errors? for (?P<model>[\w.\[\]]+)"
 )
+_BROKEN_HEADER = re.compile(r"\d validation(?: errors?(?: for)?)?$")
 _DETAIL = re.compile(
     r"(?:(?P<field>[\w.\[\]`-]+(?: -> [\w.-]+)*)\s+)??(?P<complaint>(?:[A-Z][a-z]+|extra|field|value|none|str|ensure) .*)"
 )
@@ -20,12 +21,15 @@ _OLD_WORDING = {"extra fields not permitted": _UNKNOWN_FIELD}
 
 def read_validation_error(log: Log, index: int) -> Parsed | None:
     text = log[index].text
+    end = index + 1
+    if _BROKEN_HEADER.search(text[-30:]):
+        text, end = f"{text} {text_after(log, index)}", end + 1
     if "validation error" not in text or not (header := _HEADER.search(text)):
         return _read_without_header(log, index)
     if not (passage := read_passage(log, index, header.start())):
         return None
-    rest, end = text[header.end() :].strip(), index + 1
-    for later, line in following(log, index, 2):
+    rest = text[header.end() :].strip()
+    for later, line in following(log, min(end, len(log)) - 1, 2):
         if "type=" in rest or _DETAIL.fullmatch(rest):
             break
         rest, end = f"{rest} {line}".strip(), later + 1
@@ -72,4 +76,4 @@ def _message(model: str, field: str, complaint: str) -> str:
     )
 
 
-FORMAT = Format(12, ("validation error", "not permitted"), read_validation_error)
+FORMAT = Format(12, (" validation", "not permitted"), read_validation_error)

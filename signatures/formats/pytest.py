@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from signatures.finding import Evidence, Finding, Format, Nature, Parsed, Verdict, one
-from signatures.formats.python import chain_link
+from signatures.formats.python import ANY_TYPE, chain_link
 from signatures.frames import clean_stack
 from signatures.log import Log, following
 from signatures.model import Role
@@ -29,7 +29,13 @@ def parse(log: Log, index: int) -> Parsed | None:
         parsed: Parsed | None = one(
             Finding(line.text, line.text, index, "AssertionError", nature=Nature.GENERIC)
         )
-    elif line.text.startswith("Failed: ") or ((head := find_head(line.text)) and not head.start()):
+    elif line.text.startswith("fixture '"):
+        return one(Finding(line.text, line.text, index))
+    elif (
+        line.text.startswith("Failed: ")
+        or ANY_TYPE.match(line.text)
+        or ((head := find_head(line.text)) and not head.start())
+    ):
         parsed = read_throwable(log, index, 0)
     else:
         return None
@@ -55,4 +61,4 @@ def _calls(log: Log, index: int) -> tuple[list[tuple[str, str]], int]:
     return [(function, path)], start
 
 
-FORMAT = Format(11, ("error", "exception", "assert ", "failed"), parse)
+FORMAT = Format(11, ("error", "exception", "assert ", "failed", "\ne ", " e "), parse)

@@ -13,14 +13,15 @@ from signatures.throwables import TYPE, find_head, read_throwable
 
 _FRAME = re.compile(
     r'File ["“](?P<path>[^"”]{1,400})["”], ?line \d+(?:, +in ?(?P<function>[\w<>.]*))?'
-    r"|(?:File )?(?P<path2>[^\s:]{0,3}:?[^:\"]{1,300}\.py[xi]?|<ipython-input[^>]*>)(?::\d+[,:]?)? in (?P<function2>[\w<>.]*)(?:\(.*|$| line)"
+    # IPython and Rich
+    r"|(?:File )?(?P<path2>[^\s:]{0,3}:?[^:\"]{1,300}\.py[xi]?|<ipython-input[^>]*>)(?::\d+[,:]?)?"
+    r" in (?P<function2>[\w<>.]*)(?:\(.*|$| line)"
     r"|(?:Cell|Input) (?P<path3>In ?\[\d*\]),(?: line \d+)?(?:,? in (?P<function3>[\w<>.]*))?"
 )
 _ROOTED = re.compile(r"/|[A-Z]:\\")
-_HEADER = re.compile(r"Traceback \(most recent call last\)|^Traceback:$")
 _LISTING = re.compile(r"[-─>❱ ]*\d+(?:\s|$)|[\^~\s]+$|\(\.\.\.\)|\.\.\.|[╭╰─]|\[Previous line")
 _KNOWN_TYPE = re.compile(rf"{TYPE}(?:\(\w+\))?(?: ?[:：]|$)|(?:\w+\.)*\w*ExceptionGroup: ")
-_ANY_TYPE = re.compile(
+ANY_TYPE = re.compile(
     r"(?:\w+\.)*[A-Z][a-z]+[A-Z]\w+: \S|(?:\w+\.)+(?:[A-Z]\w+|error|timeout|[gh]a?i?error)(?:: \S|$)"
     r"|(?:KeyboardInterrupt|StopIteration|StopAsyncIteration|SystemExit|GeneratorExit)\b"
 )
@@ -33,9 +34,9 @@ _GROUP = Verdict(Role.WRAPPER, "An exception group only collects the errors insi
 
 def parse(log: Log, index: int) -> Parsed | None:
     text = log[index].text
-    if fault := _FAULT.search(text):
+    if "atal " in text and (fault := _FAULT.search(text)):
         return _parse_fault(log, index, fault)
-    if not (_HEADER.search(text) or read_call(text)):
+    if not (_is_header(text) or read_call(text)):
         return None
     calls, last_frame, raised = _read_stack(log, index)
     if raised is None:
@@ -69,6 +70,10 @@ def read_call(text: str) -> tuple[str, str] | None:
     return function.rpartition(".")[2], frame["path"] or frame["path2"] or frame["path3"]
 
 
+def _is_header(text: str) -> bool:
+    return "Traceback (most recent call last)" in text or text == "Traceback:"
+
+
 def _read_boxed_call(log: Log, index: int) -> tuple[str, str] | None:
     """Rich folds a long path to fit its box, at a space if there is one near the edge and else anywhere."""
     text = log[index].text
@@ -93,7 +98,7 @@ def _read_stack(log: Log, index: int) -> tuple[list[tuple[str, str]], int, int |
             last_frame, strays = position, 0
         elif position == index:
             continue
-        elif _HEADER.search(text) or log[position].block > log[last_frame].block + 1:
+        elif _is_header(text) or log[position].block > log[last_frame].block + 1:
             break
         elif _KNOWN_TYPE.match(text) or (calls and _is_other_type(log, position, last_frame)):
             return calls, last_frame, position
@@ -114,7 +119,7 @@ def _is_other_type(log: Log, position: int, last_frame: int) -> bool:
         outdented = line.indent < log[last_frame].indent and position - last_frame <= 3 and not line.spaced
         if f"raise {named[1]}" in source or (outdented and named[2] and line.block == log[last_frame].block):
             return True
-    return line.indent <= log[last_frame].indent and bool(_ANY_TYPE.match(line.text))
+    return line.indent <= log[last_frame].indent and bool(ANY_TYPE.match(line.text))
 
 
 def _verdict(log: Log, index: int, raised: int) -> Verdict | None:

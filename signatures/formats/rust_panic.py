@@ -8,8 +8,9 @@ from signatures.frames import clean_stack, file_name
 from signatures.log import Log, following, text_after
 
 _PANIC = re.compile(
-    r"(?:(?:thread|task) (?P<thread>'[^']{0,200}'|<\w+>)(?: \(\d+\))? |rust: task (?:\S+ )?)(?:panicked|failed) at |panicked at (?=['\w/.])|^failed at (?=')"
-    r"|upcall fail (?=')"
+    r"(?:thread|task) (?P<thread>'[^']{0,200}'|<\w+>)(?: \(\d+\))? (?:panicked|failed) at "
+    r"|rust: task (?:\S+ )?(?:panicked|failed) at "
+    r"|panicked at (?=['\w/.])|^failed at (?=')|upcall fail (?=')"
 )
 _OLD = re.compile(r"'(?P<message>.*)', (?P<path>[^']{1,300}?\.(?:rs|rc)|<[\w ]+>)?(?::\d+)*")
 _NEW = re.compile(r"(?P<path>.{1,300}?\.rs):\d+:\d+(?::\s*|$)(?P<message>.*)")
@@ -44,6 +45,8 @@ def parse(log: Log, index: int) -> Parsed | None:
 
 
 def _read_message(log: Log, index: int, rest: str) -> tuple[str, str, int]:
+    if rest.endswith(".rs") and (place := text_after(log, index)).startswith(":"):
+        index, rest = index + 1, rest + place
     if not rest.startswith("'"):
         if not (new := _NEW.match(rest)):
             return "", "", index

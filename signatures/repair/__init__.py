@@ -6,34 +6,36 @@ prefixes and no longer than `reflow.LONGEST_LINE`, with the output of each rank 
 
 import re
 from itertools import groupby
+from operator import attrgetter
 
 from signatures.log import Line, Log
-from signatures.repair.markup import FENCE, strip_inline, strip_markup
+from signatures.repair.markup import FENCE, strip_inline, strip_markup, strip_wrapping
 from signatures.repair.prefixes import learn_prefix, split_prefix
-from signatures.repair.reflow import join_hard_wraps, split_flattened, unescape_lines
+from signatures.repair.reflow import join_broken_frames, join_hard_wraps, split_flattened, unescape_lines
 
 _STREAM = re.compile(r"rank ?\d+|pid=\d+|\[default\d+\]|^\d+>|^[\w.-]{1,40} *[|:] ", re.IGNORECASE)
 
 
 def repair(text: str) -> Log:
-    text = unescape_lines(strip_markup(text))
+    if not text:
+        return []
+    text = join_broken_frames(unescape_lines(strip_markup(text)))
     learned = learn_prefix(text)
     lines: list[Line] = []
     block, spaced = 0, False
-    for raw in join_hard_wraps(text.split("\n")):
+    # Two processes with no prefix, or two handlers of one logger, print each line twice.
+    for raw in join_hard_wraps([line for line, _ in groupby(text.split("\n"))]):
         if raw == FENCE:
             block += 1
             continue
+        if raw.startswith(("`", "**")):
+            raw = strip_wrapping(raw.rstrip())
         prefix, rest = split_prefix(raw, learned) if raw else ("", "")
-        bare = rest.strip()
-        if not bare:
-            spaced = True
-            continue
-        indent = len(rest) - len(rest.lstrip())
-        for piece in split_flattened(strip_inline(bare)):
-            lines.append(Line(piece, indent, prefix, len(lines), block, spaced))
-            spaced = False
-    return _sort_streams(lines)
+        indented = rest.lstrip()
+        if bare := indented and strip_inline(indented.rstrip()):
+            lines.append(Line(bare, len(rest) - len(indented), prefix, len(lines), block, spaced))
+        spaced = not indented or (spaced and not bare)
+    return _sort_streams(split_flattened(lines))
 
 
 def as_text(log: Log) -> str:
@@ -48,8 +50,8 @@ def _sort_streams(lines: list[Line]) -> Log:
             result += run
             continue
         streams: dict[str, list[Line]] = {}
-        for line in run:
-            streams.setdefault("".join(_STREAM.findall(line.prefix)), []).append(line)
+        for prefix, written in groupby(run, attrgetter("prefix")):
+            streams.setdefault("".join(_STREAM.findall(prefix)), []).extend(written)
         for stream in streams.values():
             result += stream
     return result

@@ -5,8 +5,22 @@ import re
 
 FENCE = "\x00"  # Stands alone on a line where a code block began or ended.
 
-_ESCAPE = r"(?:\x1b|\\x1[bB]|\\u001[bB]|\\0?33|\\e|\^\[|#033|[␛←\ufffd])"
-_ANSI = re.compile(_ESCAPE + r"\[[0-9;?]{0,30}[A-Za-z]|\x1b\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\)|\x1b\(B")
+# How programs, shells and viewers spell the escape character when they do not obey it.
+_SPELLED_ESCAPES = (
+    r"\x1b",
+    r"\x1B",
+    r"\u001b",
+    r"\u001B",
+    r"\033",
+    r"\33",
+    r"\e",
+    "^[",
+    "#033",
+    "␛",
+    "←",
+    "\ufffd",
+)
+_ANSI = re.compile(r"\x1b(?:\[[0-9;?]{0,30}[A-Za-z]|\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\)|\(B)")
 # The clipboard often drops the escape character and keeps the rest.
 _BARE_ANSI = re.compile(r"\[(?:\d{1,2}(?:;\d{1,3}){0,6}m(?!s?\])(?:\[K)?|m\[K|m(?=\W|$)(?!\]))")
 _HAS_ANSI = re.compile(r"\[[0-9;?]{0,30}[mKAJGhl]")
@@ -26,7 +40,7 @@ _INLINE_TAG = re.compile(
 )
 _ENTITY = re.compile(r"&(?:lt|gt|amp|quot|apos|nbsp|#\d{2,4}|#x[0-9a-fA-F]{2,4});")
 _LINK = re.compile(r"\[([^\[\]\n]{0,300})\]\((?:https?|vscode[\w-]*|file):[^\s()]{0,600}\)")
-_PADDING = re.compile(r"\s{2,}|\t")
+_PADDING = re.compile(r"   +")
 _BOLD = re.compile(r"(?<![*(])\*\*(?=[^\s*])([^*\n]{1,600})(?<=[^\s(,])\*\*(?!\*)")
 _ESCAPED_PUNCTUATION = re.compile(r"(?<=[\w ])\\([_\[\]<>*])")
 
@@ -34,6 +48,8 @@ _ESCAPED_PUNCTUATION = re.compile(r"(?<=[\w ])\\([_\[\]<>*])")
 def strip_markup(text: str) -> str:
     # Each pattern is run only on a text that has a character it needs: most texts need few of them.
     if "\x1b" in text or _HAS_ANSI.search(text):
+        for spelling in _SPELLED_ESCAPES:
+            text = text.replace(f"{spelling}[", "\x1b[")
         text = _ANSI.sub("", text)
         if _HAS_BARE_ANSI.search(text):
             text = _BARE_ANSI.sub("", text)
@@ -58,7 +74,7 @@ def strip_markup(text: str) -> str:
 def strip_inline(line: str) -> str:
     """Remove padding and emphasis, and backticks that wrap the whole line or run on to another."""
     if "   " in line or "\t" in line:
-        line = _PADDING.sub("  ", line)
+        line = _PADDING.sub("  ", line.replace("\t", "  "))
     if "**" in line:
         line = _BOLD.sub(r"\1", line)
         if line.count("**") == 1 and "***" not in line:
@@ -74,6 +90,22 @@ def strip_inline(line: str) -> str:
         if ticks == 1 or (ticks == 2 and line[0] == line[-1]):
             line = line.strip("`")
     return line.strip()
+
+
+def strip_wrapping(line: str) -> str:
+    """Remove the bold or code marks around a whole line, which hide its prefix and its indentation."""
+    if (
+        line.startswith("**")
+        and line.endswith("**")
+        and line[2:3] != "*"
+        and "** " not in line[:-2].replace("***", "")
+    ):
+        return line[2:-2]
+    inner = line[1:-1]
+    # In "`a` and `b`" the second tick closes a span; in a wrapped line it opens one.
+    if line[0] == line[-1] == "`" and ("`" not in inner or inner.partition("`")[0].endswith(" ")):
+        return inner
+    return line
 
 
 def _without_comments(text: str) -> str:

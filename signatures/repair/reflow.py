@@ -4,17 +4,24 @@ import json
 import re
 from itertools import groupby, pairwise
 
+from signatures.log import Line
 from signatures.patterns import PatternSet
 from signatures.repair.markup import FENCE, strip_markup
+from signatures.repair.prefixes import split_prefix
 
 LONGEST_LINE = 1500
 _TERMINAL_WIDTHS = frozenset({80, 100, 120, 132})
 _LINES_THAT_PROVE_A_WIDTH = 4
+_LINES_AT_A_TIME = 16
 
 # A Windows path holds "\n" too, so one escaped break must be followed by something that begins a log line.
 _ESCAPED_LOG = re.compile(
     r"\\n(?:(?: |\\t)++(?:File |at |from )|[\w.]{0,80}(?:Error|Exception)\b|error[:\[]|Traceback|goroutine |\\n)"
     r"|last\):(?:\\r)?\\n"
+)
+_CAPTURED_OUTPUT = re.compile(
+    r"""(?:(?:std(?:err|out)|output|logs?|trace(?:back)?|stack)["']?(?:: ?|=)b?|(?:^|[ (])b)"""
+    r"""(?P<quote>["'])(?P<output>(?:(?!(?P=quote))[^\\]|\\.)*+)(?P=quote)?"""
 )
 _ESCAPE = re.compile(r"\\(.)")
 _UNESCAPED = {"n": "\n", "r": "", "t": "\t", '"': '"', "'": "'", "\\": "\\", "/": "/"}
@@ -22,27 +29,49 @@ _STRING_END = re.compile(r"""(?<!\\)"(?:\s*[}\]]|, ?"\w+":|,?$)""")
 _RECORD_KEYS = {"log", "level", "time", "timestamp", "@timestamp", "ts"}
 _MESSAGE_KEYS = ("log", "message", "msg", "error", "err", "exception", "exc_info", "stack", "stack_trace")
 
-_BEGINS_A_LINE = re.compile(
-    r"Traceback \(most recent call last\)"
-    r'|File "[^"]{1,300}", ?line \d'
-    r"|During handling of the above exception|The above exception was the direct cause|Exception ignored in"
-    r"|(?<=\s)(?:at (?:[\w$.<>/]{3,200}\((?:\w+\.\w+:\d+|Native Method|Unknown Source)\)"
-    r"|(?:(?:new |async )?[\w$.<>]{1,100} \()[^\s()]{1,300}:\d+:\d+\))"
-    r"|Caused by: |[├╰]─[▶>]|---> [A-Z]|\d{1,5} \| |compilation terminated\.|collect2: |ninja: build stopped"
-    r"|g?make(?:\[\d+\])?: \*\*\*|note: run with |stack backtrace:|goroutine \d+ \[|\[signal SIG|--> \S+\.rs:\d"
-    r"|what\(\): |error: aborting due|error: command '|For further information visit)"
+_FRAME = re.compile(
+    r'File\s{1,20}"[^"\n]{1,300}",\s{1,20}line\s{1,20}\d+,\s{1,20}in'
+    r"(?: ?\n(?!raise|pass)[a-z_<][\w>]*$)?",
+    re.MULTILINE,
 )
+
+# What begins a line in a tool's output. Both RE2 and `re` run these.
+_OPENINGS = (
+    r"Traceback \(most recent call last\)",
+    r'File "[^"]+", ?line \d',
+    r"During handling of the above exception|The above exception was the direct cause|Exception ignored in",
+)
+_OPENINGS_AFTER_A_SPACE = (
+    r"at [\w$.<>/]+\((?:\w+\.\w+:\d+|Native Method|Unknown Source)\)",  # The JVM
+    r"at (?:new |async )?[\w$.<>]+ \([^\s()]+:\d+:\d+\)",  # Node
+    r"at [A-Z]\w*\.[\w.]+\((?:\)|[A-Z])|---> [A-Z]",  # .NET
+    r"from \S+:\d+:in ",  # Ruby
+    r"(?:Current thread|Thread) 0x[0-9a-f]+ \(most",  # faulthandler
+    r"Caused by: |[├╰]─[▶>]|note: run with |stack backtrace:|--> \S+\.rs:\d",  # Rust
+    r"error: (?:aborting due|command '|could not compile|the compiler unexpectedly)",
+    r"goroutine \d+ \[|\[signal SIG",  # Go
+    r"\d{1,5} \| |compilation terminated\.|\d+ errors? generated|collect2: |nvcc (?:fatal|warning) ",  # Compilers
+    r"ninja: build stopped|g?make(?:\[\d+\])?: \*\*\*|CMake Error|-- Configuring |npm (?:ERR!|error) ",  # Builds
+    r"what\(\): |#\d+ +0x[0-9a-f]+ ",  # Native crashes
+    r"For further information visit",  # pydantic
+    r"\[rank\d+\]:|\[WARNING\] |(?:ERROR|WARNING|INFO) \d\d-\d\d \d\d:|\[\d{4}-\d\d-\d\d \d\d:",  # Prefixes
+)
+_BEGINS_A_LINE = re.compile(rf"{'|'.join(_OPENINGS)}|(?<=\s)(?:{'|'.join(_OPENINGS_AFTER_A_SPACE)})")
 # RE2 rules out most lines much faster than the pattern above can.
 _FLATTENED = PatternSet(
     [
-        r'.(Traceback \(|File "|Caused by|─[▶>]|--> |terminated\.|: \*\*\*|collect2|ninja: |note: r|goroutine )',
-        r".(\sat (new |async )?\S+ ?\(|\d \| |\[signal|what\(\)|error: [ac]|xception|backtrace:|For further)",
-        r'^(File "|Traceback \().*(Error|Interrupt)',
+        rf".(?:{'|'.join(_OPENINGS)})",
+        rf". (?:{'|'.join(_OPENINGS_AFTER_A_SPACE)})",
+        r'^(File "|Traceback \().*(Error|Exception|Interrupt)',
     ]
 )
-_RAISED = re.compile(r"(?<=\s)(?:[A-Za-z_][\w.]{0,100})?(?:Error|Exception|Interrupt)(?::\s|$)")
-_LOOKS_WHOLE = re.compile(r"""(?:, in [\w<>]+|[.:)'"^])$""")
-_BEGINS_ANEW = re.compile(r'\s*(?:File "|Traceback|at |[\w.]+(?:Error|Exception)\b|\S+:\d+|error\b|\[|#\d)')
+_RAISED = re.compile(
+    r"(?<=\s)(?<!raise )(?<!except )(?:[A-Za-z_][\w.]{0,100})?(?:Error|Exception|Interrupt|\.error)(?::\s|$)"
+)
+_LOOKS_WHOLE = re.compile(r"""(?:, in [\w<>]+|errors? for \w+|[.:)'"^])$""")
+_BEGINS_ANEW = re.compile(
+    r'\s*(?:File "|Traceback|at |[\w.]+(?:Error|Exception)\b|\S+:\d+|error\b|\[|#\d|collect2|g?make\b|.*\?$)'
+)
 
 
 def unescape_lines(text: str) -> str:
@@ -56,12 +85,24 @@ def _unescape(line: str) -> str:
     if line.startswith('{"') and (message := _json_message(line)):
         return strip_markup(message)
     if not (found := _ESCAPED_LOG.search(line)):
-        return line
+        return _CAPTURED_OUTPUT.sub(_open_output, line)
     if end := _STRING_END.search(line, found.start()):
         line = f"{line[: end.start()]}\n{line[end.start() :]}"
     if (start := line.rfind('": "', 0, found.start())) >= 0:
         line = f"{line[: start + 4]}\n{line[start + 4 :]}"
-    return _ESCAPE.sub(lambda escape: _UNESCAPED.get(escape[1], escape[0]), line)
+    return _decode(line)
+
+
+def _open_output(found: re.Match[str]) -> str:
+    """A program's captured output is a log whatever it begins with. A byte string in source code is not."""
+    output = found["output"]
+    if "\\n" not in output or " " not in output or found[0].startswith("("):
+        return found[0]
+    return f"\n{_decode(output)}\n"
+
+
+def _decode(text: str) -> str:
+    return _ESCAPE.sub(lambda escape: _UNESCAPED.get(escape[1], escape[0]), text)
 
 
 def _json_message(line: str) -> str:
@@ -75,6 +116,11 @@ def _json_message(line: str) -> str:
     parts = [part.rstrip("\n") for key in _MESSAGE_KEYS if isinstance(part := record.get(key), str)]
     level = str(record.get("level", "")).upper()
     return (f"[{level}] " if parts and level.isalpha() else "") + "\n".join(parts)
+
+
+def join_broken_frames(text: str) -> str:
+    """Rejoin each Python frame that was wrapped at one of its spaces."""
+    return _FRAME.sub(lambda frame: " ".join(frame[0].split()) if "\n" in frame[0] else frame[0], text)
 
 
 def join_hard_wraps(lines: list[str]) -> list[str]:
@@ -103,8 +149,32 @@ def _join_at(lines: list[str], width: int) -> list[str]:
     return "".join(pieces).split("\n")
 
 
-def split_flattened(line: str) -> list[str]:
-    """Split a line that holds several, as when a form's one-line field swallowed the breaks."""
+def split_flattened(lines: list[Line]) -> list[Line]:
+    """Split each line that holds several, as when a form's one-line field swallowed the breaks."""
+    pieces = []
+    for start in range(0, len(lines), _LINES_AT_A_TIME):
+        batch = lines[start : start + _LINES_AT_A_TIME]
+        texts = [line.text for line in batch]
+        if max(map(len, texts)) > LONGEST_LINE or _FLATTENED.matching("\n".join(texts)):
+            batch = [piece for line in batch for piece in _split_line(line)]
+        pieces += batch
+    if len(pieces) == len(lines):
+        return pieces
+    return [piece._replace(number=number) for number, piece in enumerate(pieces)]
+
+
+def _split_line(line: Line) -> list[Line]:
+    first, *others = _split(line.text)
+    result, prefix = [line._replace(text=first)], line.prefix
+    for text in others:
+        own, rest = split_prefix(text, None)
+        prefix = own or prefix
+        if rest := rest.strip():
+            result.append(line._replace(text=rest, prefix=prefix, spaced=False))
+    return result
+
+
+def _split(line: str) -> list[str]:
     if len(line) < 40 or not _FLATTENED.matching(line):
         return _cut(line)
     starts = [0, *(found.start() for found in _BEGINS_A_LINE.finditer(line, 1)), len(line)]
