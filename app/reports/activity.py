@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from app.domain.actions import Kind, Origin, State
-from app.reports.links import WITHHELD, naming_hidden
+from app.reports.links import shown_comment
 from app.reports.paging import Page, Paging
 from app.store.queue import failed_jobs
 from app.store.tables.ledger import ActionRow
@@ -102,7 +102,6 @@ def _entries(
         .where(ActionRow.id.in_(page.correlate(None)))
         .order_by(ActionRow.id.desc())
     ).all()
-    hidden = naming_hidden(session, [action.issue_id for action, _, _ in rows], visible)
     return [
         ActionEntry(
             id=action.id,
@@ -111,10 +110,10 @@ def _entries(
             kind=action.kind,
             origin=action.origin,
             state=action.state,
-            reason=WITHHELD if action.issue_id in hidden else action.reason,
+            reason=action.reason,
             note=action.note,
             label=action.label,
-            body=None if action.issue_id in hidden else action.body,
+            body=shown_comment(session, action.body, visible),
             attempts=action.attempts,
             created_at=action.created_at,
             finished_at=action.finished_at,

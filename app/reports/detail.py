@@ -12,7 +12,7 @@ from app.domain.actions import Kind, State
 from app.matching.labels import suggest
 from app.reports.activity import ActionEntry, actions_on
 from app.reports.issues import IssueSummary, summaries
-from app.reports.links import Candidate, candidates, naming_hidden, wording_of
+from app.reports.links import Candidate, candidates, shown_comment
 from app.reports.staleness import Prospect, prospect_of
 from app.store.repositories import config_of
 from app.store.tables.ledger import Decision, DecisionKind
@@ -81,8 +81,8 @@ def issue_detail(
     triage = None
     if decision:
         considered = candidates(session, [issue.id], visible)[issue.id]
-        reason, comment = wording_of(decision, naming_hidden(session, [issue.id], visible))
-        triage = Triage(decision.kind, reason, comment, decision.labels, considered)
+        comment = shown_comment(session, decision.comment, visible)
+        triage = Triage(decision.kind, decision.reason, comment, decision.labels, considered)
     actions = actions_on(session, issue.id, visible)
     return IssueDetail(
         issue=summaries(session, [issue.id])[issue.id],

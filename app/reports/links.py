@@ -1,16 +1,19 @@
 """The earlier issues that triage considered, as far as the viewer may see them."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, exists, or_, select
+from sqlalchemy import ColumnElement, exists, func, or_, select
 from sqlalchemy.orm import Session, aliased
 
 from app.reports.issues import IssueSummary, among, summaries
-from app.store.tables.ledger import Decision, Outcome, Suggestion
+from app.store.tables.ledger import Outcome, Suggestion
 from app.store.tables.mirror import Issue, Repository
 
-WITHHELD = "This is not shown, as it may name a repository that you cannot see."
+_WITHHELD = "This comment is not shown, as it links a repository that you cannot see."
+# How our comment lists an issue of another repository.
+_LISTED_ELSEWHERE = re.compile(r"^- \[([\w.\\-]+/[\w.\\-]+)#[0-9]+\]\(", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -30,23 +33,11 @@ def may_see(visible: Collection[int]) -> ColumnElement[bool]:
     return or_(among(Repository.id, list(visible)), ~Repository.private)
 
 
-def naming_hidden(session: Session, issue_ids: Sequence[int], visible: Collection[int]) -> set[int]:
-    """Those whose stored comment and reasons may quote a repository that has since been made private."""
-    return set(
-        session.scalars(
-            select(Suggestion.issue_id)
-            .join(Issue, Issue.id == Suggestion.target_id)
-            .join(Repository, Repository.id == Issue.repository_id)
-            .where(among(Suggestion.issue_id, issue_ids), ~may_see(visible))
-        )
-    )
-
-
-def wording_of(decision: Decision, hidden: Collection[int]) -> tuple[str, str | None]:
-    """Its reason and its comment. `hidden` comes from `naming_hidden`."""
-    if decision.issue_id in hidden:
-        return WITHHELD, decision.comment and WITHHELD
-    return decision.reason, decision.comment
+def shown_comment(session: Session, comment: str | None, visible: Collection[int]) -> str | None:
+    """A stored comment quotes the issues that it links, whose repository may since have been made private."""
+    names = {name.replace("\\", "").lower() for name in _LISTED_ELSEWHERE.findall(comment or "")}
+    seen = select(func.count()).where(func.lower(Repository.full_name).in_(names), may_see(visible))
+    return _WITHHELD if names and session.scalar(seen) != len(names) else comment
 
 
 def candidates(

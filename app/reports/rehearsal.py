@@ -9,7 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.reports.issues import IssueSummary, among, summaries
-from app.reports.links import Candidate, candidates, naming_hidden, wording_of
+from app.reports.links import Candidate, candidates, shown_comment
 from app.reports.paging import Page, Paging
 from app.store.tables.ledger import Decision, Suggestion
 from app.store.tables.mirror import DuplicateLink, Issue, Repository
@@ -38,10 +38,10 @@ class Showing(StrEnum):
 @dataclass(frozen=True)
 class Rehearsed:
     issue: IssueSummary
-    reason: str
     comment: str | None
     """Markdown."""
     labels: list[str]
+    reason: str
     links: list[Candidate]
     verdict: Verdict
 
@@ -79,12 +79,13 @@ def rehearsal(
         Showing.ALL: list(verdicts),
     }
     shown = lists[showing][paging.start : paging.end]
-    considered, hidden = candidates(session, shown, visible), naming_hidden(session, shown, visible)
+    considered = candidates(session, shown, visible)
     items = [
         Rehearsed(
             issue,
-            *wording_of(decisions[issue_id], hidden),
+            shown_comment(session, decisions[issue_id].comment, visible),
             decisions[issue_id].labels,
+            decisions[issue_id].reason,
             [candidate for candidate in considered[issue_id] if candidate.linked],
             verdicts[issue_id],
         )

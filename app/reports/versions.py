@@ -46,11 +46,22 @@ def affected(repository: Repository, environments: Sequence[Mapping[str, str]]) 
             own: version_used(environment, repository.full_name, own=True),
         }.items():
             if version and package != "version":
-                counts[package][version] += 1
+                counts[package][_coarse(package, version)] += 1
+    # A package that few reports name came with someone's whole `pip list`.
+    common = [
+        name for name in counts if name in (own, *_PLATFORM) or 2 * counts[name].total() >= len(environments)
+    ]
     packages = sorted(
-        counts, key=lambda name: (name != own, -counts[name].total(), name not in _PLATFORM, name)
+        common, key=lambda name: (name != own, -counts[name].total(), name not in _PLATFORM, name)
     )
     return [Affected(package, _in_order(package, counts[package])) for package in packages[:_MOST_PACKAGES]]
+
+
+def _coarse(package: str, version: str) -> str:
+    """A kernel's or Python's patch level would give nearly every report a version of its own."""
+    if package == "os":
+        return re.sub(r"(?<=\S)[ -]v?[0-9].*", "", version)
+    return ".".join(version.split(".")[:2]) if package == "python" else version
 
 
 def _in_order(package: str, counts: Counter[str]) -> list[VersionCount]:

@@ -1,12 +1,14 @@
 """Turn a template and its values into a page. Every value is escaped unless it is `Markup`."""
 
 import hashlib
+import re
 from functools import cache
 from pathlib import Path
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from app.reports import wording
 
@@ -20,6 +22,11 @@ def static_url(name: str) -> str:
     return f"/static/{name}?v={digest}"
 
 
+def with_code(title: str) -> Markup:
+    """A title as GitHub shows it: all text, with what stands between backticks set as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(title)))
+
+
 _templates = Environment(
     loader=FileSystemLoader(Path(__file__).parent / "templates"),
     autoescape=True,
@@ -29,7 +36,7 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.globals["static_url"] = static_url
-_templates.filters.update(wording.FILTERS)
+_templates.filters.update(wording.FILTERS, with_code=with_code)
 
 
 def render(request: Request, template: str, *, status_code: int = 200, **context: object) -> HTMLResponse:

@@ -5,6 +5,7 @@ from app.reports.errors import GroupOrder, error_groups, errors_to_watch, report
 from app.reports.paging import Paging
 from app.reports.periods import Period, timeline
 from app.reports.rules import common_pattern, ready_rule
+from app.reports.versions import affected
 from app.store.repositories import set_config
 from app.store.tables.mirror import Repository, Source
 from app.triage.preview import preview_text
@@ -42,6 +43,20 @@ def test_a_group_has_its_counts_dates_trend_and_versions(tracker, runtime):
     assert [(one.version, one.reports) for one in own.versions] == [("1.9.0", 1), ("1.10.0", 2)]
     second_page = tracker.read(reports_of, group, Paging(2, 2))
     assert ([issue.number for issue in second_page.items], second_page.total) == ([1], 3)
+
+
+def test_versions_are_counted_as_coarsely_as_people_compare_them(tracker):
+    environments = [
+        {"version": "1.0", "python": "3.12.1", "os": "Ubuntu 22.04", "numpy": "2.0"},
+        {"widgets": "1.0", "python": "3.12.4", "os": "Ubuntu 24.04.1"},
+        {"python": "3.9", "os": "Windows"},
+    ]
+    found = affected(tracker.repository, environments)
+    assert {one.package: [(v.version, v.reports) for v in one.versions] for one in found} == {
+        "widgets": [("1.0", 2)],
+        "os": [("Ubuntu", 2), ("Windows", 1)],
+        "python": [("3.9", 1), ("3.12", 2)],
+    }
 
 
 def test_period_words_order_and_page_choose_the_groups(tracker):

@@ -33,7 +33,8 @@ def test_every_get_on_the_sample_has_the_shape_that_openapi_gives(client, runtim
                 assert "</html>" in client.get(url.removeprefix("/api")).raise_for_status().text
             checked += 1
     assert checked == 12
-    assert all(path in client.get("/api/docs").text for path in ("/api/repos", "/issues/search"))
+    reference = client.get("/api/docs").text.replace("<wbr>", "")
+    assert all(f">{path}<" in reference for path in spec["paths"])
 
 
 def test_an_issue_has_its_cause_candidates_turn_and_actions(api, repeat, earlier):

@@ -11,7 +11,7 @@ HOSTILE = "\"'></textarea></title></pre><img src=x onerror=alert(1)><script>aler
 expect.set_options(timeout=20_000)
 
 
-def test_searching_and_opening_an_issue_by_keyboard(admin_page, repeat):
+def test_searching_and_opening_an_issue_by_keyboard(repeat, admin_page):
     repeat()
     page, rows = admin_page, admin_page.locator("[data-row]")
     page.goto(BASE)
@@ -68,7 +68,9 @@ def test_hostile_text_stays_text_and_no_page_is_wider_than_a_phone(admin_page, w
     body = f"{HOSTILE}\n\n" + reports.missing_attribute(name=HOSTILE + "x" * 300)
     for _ in range(2):
         world.advance(minutes=1)
-        repo.open_issue(HOSTILE + "W" * 150, body, labels=(HOSTILE[:50],)).comment(HOSTILE, by="maintainer")
+        repo.open_issue(f"{HOSTILE} `<img src=x>` " + "W" * 120, body, labels=(HOSTILE[:50],)).comment(
+            HOSTILE, by="maintainer"
+        )
         world.settle()
     repo.configure(f"{HOSTILE}: [")
     world.settle()
@@ -101,7 +103,7 @@ def test_hostile_text_stays_text_and_no_page_is_wider_than_a_phone(admin_page, w
     expect(page.get_by_label("Body")).to_have_value(body)
 
 
-def test_an_old_issue_is_weighed_unasked_a_rule_is_copied_and_the_theme_is_kept(admin_page, repeat, db):
+def test_an_old_issue_is_weighed_unasked_a_rule_is_copied_and_the_theme_is_kept(repeat, admin_page, db):
     repeat()
     with db.transaction() as session:
         session.execute(text("DELETE FROM decisions"))

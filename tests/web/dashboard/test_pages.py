@@ -4,6 +4,7 @@ import re
 import pytest
 
 from app.web.pages.comments import comment_html
+from app.web.rendering import with_code
 from tests import reports
 from tests.web.access.people import admin, csrf, signed_in
 
@@ -115,3 +116,7 @@ def test_search_and_counts_hold_nothing_of_a_repository_that_is_hidden(site, wor
 )
 def test_a_comment_runs_and_fetches_nothing(markdown):
     assert not re.search(r'<script|<img|href="javascript', comment_html(markdown, str))
+
+
+def test_a_title_is_text_but_for_its_code_spans():
+    assert with_code("`<b>` & `odd") == "<code>&lt;b&gt;</code> &amp; `odd"
