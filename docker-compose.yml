@@ -24,6 +24,7 @@ x-samecause: &samecause
 services:
   web:
     <<: *samecause
+    command: [serve, --host, 0.0.0.0, --no-worker]
     ports:
       # Loopback only: a proxy in front of it adds TLS.
       - ${LISTEN:-127.0.0.1:8000}:8000

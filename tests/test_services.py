@@ -56,11 +56,14 @@ def test_processes_that_start_together_migrate_once_and_each_ends_cleanly(folder
     env = environment(folder, DATABASE_URL=blank_database_url)
     with ExitStack() as stack:
         services = [
-            stack.enter_context(Service(command, env, folder / f"{n}.log"))
-            for n, command in enumerate(["serve", "worker", "worker"])
+            stack.enter_context(Service(command, env, folder / f"{n}.log", *options))
+            for n, (command, *options) in enumerate([["serve", "--no-worker"], ["worker"], ["worker"]])
         ]
         for service in services:
             service.wait_until_ready()
+        with psycopg.connect(blank_database_url, autocommit=True) as connection:
+            # Two processes, with one for each queue; the server brings none.
+            eventually(lambda: connection.execute("SELECT FROM procrastinate_workers").rowcount == 4)
         endings = (signal.SIGINT, signal.SIGTERM, signal.SIGINT)
         assert [service.stop(how) for service, how in zip(services, endings, strict=True)] == [0, 0, 0]
     assert not any("Traceback" in service.log.read_text() for service in services)

@@ -16,7 +16,8 @@ from app.actions import sending
 from app.actions.assumptions import objection
 from app.actions.budget import LEASE
 from app.actions.ledger import ASSUMPTIONS
-from app.domain.actions import Kind, State
+from app.actions.twins import forgotten_comment
+from app.domain.actions import Kind, Origin, State
 from app.domain.errors import RetryLater
 from app.domain.modes import Mode
 from app.github import reads, writes
@@ -85,6 +86,8 @@ class Attempt:
                 action.comment_id = post.comment_id
             if not self._begin(session, issue, action, bot_login):
                 return
+            if action.kind is Kind.POST_COMMENT and action.origin is Origin.TRIAGE:
+                action.comment_id = forgotten_comment(session, action, bot_login)
             repository = session.get_one(Repository, issue.repository_id)
             spelling = stored_label(session, repository.id, action.label) if action.label else None
             action.label = spelling or action.label

@@ -30,9 +30,9 @@ def send(client: Client, full_name: str, issue: Issue, action: ActionRow, post: 
     """One request. `post` is the action that `post_id` names."""
     body, label, comment_id = action.body or "", action.label or "", action.comment_id or 0
     match action.kind:
-        case Kind.POST_COMMENT:
+        case Kind.POST_COMMENT if not comment_id:
             return writes.create_comment(client, full_name, issue.number, with_marker(body, action))
-        case Kind.EDIT_COMMENT:
+        case Kind.POST_COMMENT | Kind.EDIT_COMMENT:
             return writes.update_comment(client, full_name, comment_id, with_marker(body, post or action))
         case Kind.CLOSE:
             reason = action.close_reason or "not_planned"

@@ -1,14 +1,23 @@
-"""Removing a second copy of our comment: a request that was given up for lost can still land."""
+"""Comments of ours that the ledger does not know: a request given up for lost, or one after the last backup."""
 
 from datetime import datetime
 
 from sqlalchemy.orm import Session
 
 from app.actions import ledger
-from app.actions.marker import posted_by
+from app.actions.marker import posted_by, triage_comments
 from app.domain.actions import Action, Kind, Origin, State
 from app.store.issues import comments_of
+from app.store.tables.ledger import ActionRow
 from app.store.tables.mirror import Issue
+
+
+def forgotten_comment(session: Session, post: ActionRow, bot_login: str) -> int | None:
+    """GitHub's id of a triage comment that no action accounts for, which `post` then takes over."""
+    found = triage_comments(comments_of(session, post.issue_id), bot_login)
+    actions = ledger.actions_of(session, post.issue_id) if found else []
+    known = {action.comment_id for action in actions if action.id != post.id}
+    return next((comment.github_id for comment in found if comment.github_id not in known), None)
 
 
 def remove_twins(session: Session, issue: Issue, now: datetime) -> None:

@@ -4,6 +4,7 @@ Results go to stdout; progress and logs to stderr. Each command is a module with
 it runs, so that `analyze` does not wait for the server's imports.
 """
 
+import io
 import sys
 from importlib import import_module
 from typing import Annotated, Any
@@ -67,6 +68,9 @@ def _root(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Results quote issues, whose characters the locale may lack.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         cli(prog_name="samecause")
     except (UserError, Failure, RetryLater) as error:

@@ -10,12 +10,14 @@ from typing import Annotated
 
 import typer
 
+from app.domain.clock import system_clock
 from app.ops import backup
 from app.ops.boot import open_database
 from app.ops.logs import configure_logging
 from app.settings import load_settings
 from app.store.encryption import key_file
 from app.store.migrate import migrate
+from app.sync.catch_up import queue_everything
 
 app = typer.Typer()
 
@@ -34,6 +36,9 @@ def restore(
     with _on_disk(file) as path, open_database(settings) as db:
         backup.restore(settings, db, path, replace=replace)
         migrate(db)
+        with db.transaction() as session:
+            # GitHub has moved on since the backup was made.
+            queue_everything(session, system_clock())
     print("Restored.")
     print(
         "The server needs the secret key that goes with this backup: "

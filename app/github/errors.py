@@ -55,7 +55,16 @@ _BY_STATUS = {401: Unauthorized, 403: Forbidden, 404: NotFound, 410: Gone, 422: 
 
 
 def message_of(body: Any) -> str:
-    return storable(str(body.get("message") or ""))[:300] if isinstance(body, dict) else ""
+    """A 422 says only "Validation Failed", and gives its reasons among its `errors`."""
+    if not isinstance(body, dict):
+        return ""
+    reasons = [each.get("message") if isinstance(each, dict) else each for each in _details(body)]
+    return storable(": ".join(str(part) for part in (body.get("message"), *reasons) if part))[:300]
+
+
+def _details(body: Any) -> list[Any]:
+    details = body.get("errors") if isinstance(body, dict) else None
+    return details if isinstance(details, list) else []
 
 
 def error_for(request: str, status: int, body: Any, needed_permissions: str | None = None) -> GitHubError:
@@ -67,8 +76,7 @@ def error_for(request: str, status: int, body: Any, needed_permissions: str | No
         kind = NotInstalled
     elif status == 403 and "not accessible" in message and needed_permissions:
         message += f" (the App needs the permission {needed_permissions})"
-    details = body.get("errors") if isinstance(body, dict) else None
-    codes = tuple(str(each["code"]) for each in details or () if isinstance(each, dict) and "code" in each)
+    codes = tuple(str(each["code"]) for each in _details(body) if isinstance(each, dict) and "code" in each)
     explanation = f": {message}" if message else ""
     if codes:
         explanation += f" ({', '.join(codes)})"

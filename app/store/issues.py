@@ -20,8 +20,9 @@ def lock_issue(session: Session, issue_id: int) -> Issue | None:
 
 
 def comments_of(session: Session, issue_id: int) -> list[Comment]:
-    query = select(Comment).where(Comment.issue_id == issue_id).order_by(Comment.created_at, Comment.id)
-    return list(session.scalars(query))
+    """Oldest first. Within one second GitHub's ids give the order, as ours follow the webhooks'."""
+    query = select(Comment).where(Comment.issue_id == issue_id)
+    return list(session.scalars(query.order_by(Comment.created_at, Comment.github_id, Comment.id)))
 
 
 def events_of(session: Session, issue_id: int) -> list[IssueEvent]:

@@ -116,7 +116,8 @@ def _threads(reader: Reader, cursor: str | None) -> _Position:
     with reader.runtime.db.transaction() as session:
         issues = session.scalars(query.order_by(Issue.number.desc()).limit(THREADS_A_JOB)).all()
     for issue in issues:
-        read_thread(reader, issue)
+        # GraphQL was asked about it along with its page.
+        read_thread(reader, issue, graphql=False)
     if len(issues) == THREADS_A_JOB:
         return _Position(Phase.THREADS, str(issues[-1].number))
     # The triage that waits for the end must find every issue in the index.

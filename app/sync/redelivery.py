@@ -21,7 +21,6 @@ KEPT_BY_GITHUB = timedelta(days=3)
 OVERLAP = timedelta(minutes=15)
 # After that, polling has long made up for it.
 MOST_TIMES = 3
-BATCH = 10
 
 
 def find_failed(runtime: Runtime) -> None:
@@ -55,7 +54,7 @@ def find_failed(runtime: Runtime) -> None:
 
 
 def redeliver(runtime: Runtime) -> None:
-    """Oldest first, a few at a time, at the pace that writes are allowed."""
+    """Oldest first, one a job, at the pace that writes are allowed."""
     query = select(FailedDelivery).where(
         FailedDelivery.asked_for.is_distinct_from(FailedDelivery.attempt_id),
         FailedDelivery.times_asked < MOST_TIMES,
@@ -64,17 +63,13 @@ def redeliver(runtime: Runtime) -> None:
     )
     with runtime.db.lock("redeliver", wait=0):
         with runtime.db.transaction() as session:
-            due = session.scalars(query.order_by(FailedDelivery.attempt_id).limit(BATCH)).all()
-        for failed in due:
-            with suppress(Invalid, NotFound):
-                runtime.require_app().redeliver(failed.attempt_id)
-            with runtime.db.transaction() as session:
-                asked = {"asked_for": failed.attempt_id, "times_asked": failed.times_asked + 1}
-                session.execute(
-                    update(FailedDelivery).where(FailedDelivery.guid == failed.guid).values(asked)
-                )
-    if due:
-        log.info("Asked GitHub to send %d webhooks again", len(due))
-    if len(due) == BATCH:
+            failed = session.scalar(query.order_by(FailedDelivery.attempt_id).limit(1))
+        if failed is None:
+            return
+        with suppress(Invalid, NotFound):
+            runtime.require_app().redeliver(failed.attempt_id)
+            log.info("Asked GitHub to send the delivery %s again", failed.guid)
         with runtime.db.transaction() as session:
-            enqueue(session, jobs.REDELIVER, delay=BATCH * runtime.settings.write_interval)
+            asked = {"asked_for": failed.attempt_id, "times_asked": failed.times_asked + 1}
+            session.execute(update(FailedDelivery).where(FailedDelivery.guid == failed.guid).values(asked))
+            enqueue(session, jobs.REDELIVER, delay=runtime.settings.write_interval)

@@ -53,7 +53,9 @@ def catch_up_issue(runtime: Runtime, issue_id: int) -> None:
     read(runtime, issue.repository_id, work)
 
 
-def read_thread(reader: Reader, stored: Issue, *, announce: bool = False, missed: bool = False) -> bool:
+def read_thread(
+    reader: Reader, stored: Issue, *, announce: bool = False, missed: bool = False, graphql: bool = True
+) -> bool:
     runtime, number = reader.runtime, stored.number
     with runtime.db.transaction() as session:
         before = mirror.seen(session, stored.id)
@@ -68,7 +70,7 @@ def read_thread(reader: Reader, stored: Issue, *, announce: bool = False, missed
     timeline = None
     with suppress(NotFound):
         timeline = reads.get_timeline(reader.client, reader.name, number)
-    details = get_details(reader.client, reader.name, [number])
+    details = get_details(reader.client, reader.name, [number]) if graphql else []
 
     with runtime.db.transaction() as session:
         if lock_issue(session, stored.id) is None:

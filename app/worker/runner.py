@@ -11,9 +11,9 @@ from typing import Any
 import procrastinate
 from sqlalchemy.exc import SQLAlchemyError
 
+from app.domain import log_context
 from app.domain.errors import Failure, UserError
 from app.domain.text import storable
-from app.github.errors import GitHubError
 from app.runtime import Runtime
 from app.store.queue import Queue, keep_alive, note_failure, requeue_abandoned
 from app.worker.registry import Task, all_tasks, run_task
@@ -107,14 +107,14 @@ def _body(runtime: Runtime, task: Task, running: set[int]) -> Callable[..., None
         try:
             run_task(runtime, task, arguments)
         except Exception as error:
-            log.warning(
-                "%s failed on attempt %d: %s",
-                task.job.name,
-                context.job.attempts + 1,
-                _describe(error),
-                exc_info=not isinstance(error, UserError | Failure | GitHubError | SQLAlchemyError),
-                extra={"delivery": arguments.get("delivery")},
-            )
+            with log_context.bind(delivery=arguments.get("delivery")):
+                log.warning(
+                    "%s failed on attempt %d: %s",
+                    task.job.name,
+                    context.job.attempts + 1,
+                    _describe(error),
+                    exc_info=not isinstance(error, UserError | Failure | SQLAlchemyError),
+                )
             with suppress(SQLAlchemyError), runtime.db.transaction() as session:
                 note_failure(session, job_id, _describe(error))
             raise

@@ -102,6 +102,18 @@ def test_a_request_that_lands_after_its_repeat_is_deleted(world, earlier):
     assert earlier.comments == [first]
 
 
+def test_a_comment_that_a_restored_ledger_lacks_is_taken_over(world, earlier):
+    record(world, earlier, comment("Before"))
+    world.settle()
+    with world.db.transaction() as session:
+        session.delete(session.get(ActionRow, world.actions()[0].id))
+    record(world, earlier, comment("After"))
+    world.settle()
+    [only] = earlier.comments
+    assert only.body.startswith("After") and len(posts(world)) == 1
+    assert (world.actions()[0].state, world.actions()[0].comment_id) == (State.DONE, only.id)
+
+
 def test_a_rate_limit_delays_the_write_and_costs_no_attempt(world, earlier):
     world.github.faults.secondary_limit(retry_after=90, **COMMENTS)
     record(world, earlier, comment())
@@ -183,7 +195,8 @@ def test_writes_keep_their_distance(world, earlier):
 def test_new_issues_go_before_sweeps_and_repositories_take_turns(world, github, repo):
     limit(world, write_interval=1.0)
     other = github.repository("acme/gadgets")
-    busy, quiet = [repo.open_issue(f"Wish {n}", None) for n in range(4)], other.open_issue("Wish", None)
+    busy = [repo.open_issue(title, None) for title in ("Themes", "Plugins", "Tutorial", "Packaging")]
+    quiet = other.open_issue("Wish", None)
     world.settle()
     record(world, busy[0], comment("sweep"), origin=Origin.SWEEP)
     for issue in (*busy[1:], quiet):

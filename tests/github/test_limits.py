@@ -2,12 +2,14 @@ from datetime import timedelta
 
 import pytest
 
-from app.github import reads
+from app.github import reads, writes
 from app.github.details import get_details
 from app.github.errors import RateLimited
 from app.github.limits import Quota
 from app.runtime import Runtime
 from app.store.repositories import ensure_installation
+from tests.fake_github.faults import Fault
+from tests.fake_github.wire import Refusal
 
 NAME = "acme/widgets"
 
@@ -40,6 +42,12 @@ def test_a_limit_that_names_no_time_is_waited_out_for_longer_each_time(github, c
     reads.list_labels(client, NAME)
     github.faults.secondary_limit(None)
     assert [*waits, wait_of(lambda: reads.list_labels(client, NAME))] == [60, 120, 240, 60]
+
+
+@pytest.mark.parametrize("reason", ["was submitted too quickly", {"message": "was submitted too quickly"}])
+def test_a_422_can_be_a_limit_too(github, client, reason):
+    github.faults.add(Fault(Refusal(422, "Validation Failed", errors=[reason]).reply))
+    assert wait_of(lambda: writes.create_comment(client, NAME, 1, "Hello")) == 60
 
 
 def test_a_spent_quota_is_not_run_into(github, client):

@@ -73,6 +73,7 @@ def test_an_embedded_database_moves_to_a_server(blank):
     assert (saved.returncode, restored.returncode) == (0, 0), restored.stderr
     assert b"secret key" in saved.stderr and b"secret key" in restored.stderr
     with blank.transaction() as session:
+        assert "sync.reconcile" in session.scalars(text("SELECT task_name FROM procrastinate_jobs")).all()
         bodies = session.scalars(text("SELECT body FROM issues ORDER BY number")).all()
         assert bodies == BODIES
         assert session.scalar(text("SELECT count(*) FROM analyses")) == 2

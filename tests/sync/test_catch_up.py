@@ -152,6 +152,18 @@ def test_failed_deliveries_are_asked_for_again(world, github, repo):
     assert sum(attempt.delivery.redelivery for attempt in github.outbox.attempts) == 13
 
 
+def test_requests_for_deliveries_keep_the_distance_of_writes(world, github, repo):
+    world.runtime.settings = world.runtime.settings.model_copy(update={"write_interval": 10})
+    for index in range(2):
+        repo.create_label(f"area-{index}")
+    github.outbox.drop()
+    world.run("sync.find_failed_deliveries")
+    world.settle(deliver=False)
+    assert len(github.outbox.pending) == 1
+    world.settle(within=10, deliver=False)
+    assert len(github.outbox.pending) == 2
+
+
 def test_a_delivery_is_not_asked_for_if_it_was_stored_nor_for_ever(world, github, repo):
     repo.open_issue()
     github.outbox.deliver(lambda delivery: world.post(delivery) and 504)
@@ -202,7 +214,7 @@ def test_any_history_of_lost_and_reordered_webhooks_ends_level(world, github, re
             lambda issue, text: issue.comment(text),
             lambda issue, text: issue.comment(text, by="maintainer"),
             lambda issue, text: issue.edit(body=text),
-            lambda issue, text: issue.unlabel("bug") if issue.labels else issue.label("bug"),
+            lambda issue, text: issue.unlabel("bug") if "bug" in issue.labels else issue.label("bug"),
             lambda issue, text: issue.close() if issue.state == "open" else issue.reopen(),
             lambda issue, text: issue.lock(not issue.locked),
             lambda issue, text: issue.comments and rng.choice(issue.comments).delete(),

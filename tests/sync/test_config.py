@@ -35,9 +35,8 @@ def test_other_encodings_and_the_other_suffix(world, repo, encoding):
         ("mode: obsrve", "line 1"),
         ("#" * 300_000, "256 KB"),
         ("#" * 2**21, "too large"),
-        ("mode: li\0ve", "line 1"),
     ],
-    ids=["a typo", "past our limit", "past GitHub's limit", "a NUL"],
+    ids=["a typo", "past our limit", "past GitHub's limit"],
 )
 def test_an_invalid_file_keeps_the_last_good_config(world, repo, text, named):
     repo.configure("mode: observe")
@@ -47,6 +46,11 @@ def test_an_invalid_file_keeps_the_last_good_config(world, repo, text, named):
     assert repository.mode is Mode.OBSERVE and named in repository.config_error
     repo.configure("mode: live")
     assert refreshed(world, repo).config_error is None
+
+
+def test_a_nul_which_postgres_cannot_store_is_dropped(world, repo):
+    repo.configure("mode: observe\0")
+    assert refreshed(world, repo).mode is Mode.OBSERVE
 
 
 def test_losing_sight_of_the_file_does_not_end_observe_mode(world, github, repo):

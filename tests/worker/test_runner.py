@@ -1,16 +1,19 @@
 """The real worker loop, on jobs made for the purpose."""
 
+import logging
 import threading
-import time
 
 import pytest
 from sqlalchemy import text
 
+from app.domain import log_context
 from app.domain.errors import RetryLater
 from app.store.queue import Job, Queue, enqueue, failed_jobs, requeue_abandoned, retry_job
+from app.worker import runner
 from app.worker.registry import task
 from app.worker.retries import MAX_ATTEMPTS
 from app.worker.runner import running_worker
+from tests.processes import eventually
 
 ran, broken, release = [], threading.Event(), threading.Event()
 NOTE, FLAKY, LATER = Job("test.note"), Job("test.flaky"), Job("test.later")
@@ -45,14 +48,6 @@ def slow(runtime, which):
 def fresh():
     ran.clear()
     release.clear()
-
-
-def eventually(probe):
-    deadline = time.monotonic() + 60
-    while not (found := probe()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return found
 
 
 def sql(db, statement):
@@ -98,6 +93,18 @@ def test_a_job_that_keeps_failing_is_set_aside_with_its_error_and_can_be_retried
         with db.transaction() as session:
             retry_job(session, job.id)
         eventually(lambda: "mended" in ran)
+
+
+def test_a_failure_is_logged_with_its_delivery(runtime, db):
+    deliveries, handler = [], logging.Handler()
+    handler.emit = lambda record: deliveries.append(log_context.current().get("delivery"))
+    broken.set()
+    with log_context.bind(delivery="72d3162e"):
+        add(db, FLAKY)
+    runner.log.addHandler(handler)
+    with running_worker(runtime):
+        eventually(lambda: "72d3162e" in deliveries)
+    runner.log.removeHandler(handler)
 
 
 def test_a_job_whose_worker_died_is_taken_back_even_beside_a_twin(db):

@@ -40,7 +40,7 @@ class Fields:
         return BadField(f"{self._path}{name}: {problem}")
 
     def unexpected(self, name: str, wanted: str, value: Any) -> BadField:
-        shown = _CONTAINERS.get(type(value)) or json.dumps(value)[:60]
+        shown = _CONTAINERS.get(type(value)) or storable(json.dumps(value, ensure_ascii=False))[:60]
         return self.bad(name, f"expected {wanted}, found {shown}")
 
     def required(self, name: str) -> None:

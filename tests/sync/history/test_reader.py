@@ -212,6 +212,7 @@ def test_records_across_many_chunks_keep_their_text_and_their_lines(read):
         ({"created_at": "03/04/2024"}, "created_at: '03/04/2024' could be day first or month first"),
         ({"closed_at": "soon"}, "closed_at: 'soon' is not a date"),
         ({"state": "resolved"}, 'state: expected "open" or "closed", found "resolved"'),
+        ({"state": "fermé"}, 'state: expected "open" or "closed", found "fermé"'),
         ({"labels": "bug, build"}, "labels: expected a list"),
         ({"labels": ["bug", {"color": "fff"}]}, "labels[1].name: missing"),
         ({"labels": ["x" * 3000]}, "labels[0].name: longer than 255 characters"),
