@@ -71,7 +71,10 @@ def one(finding: Finding, end: int = 0) -> Parsed:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Format:
-    """A parser. It is offered each line that holds one of its lower-case `words`; the lowest `order` first."""
+    """A parser. It is offered each line that holds one of its lower-case `words`; the lowest `order` first.
+
+    The words are sought in the line's prefix too. A tab stands between that and the text.
+    """
 
     order: int
     words: tuple[str, ...]

@@ -72,6 +72,8 @@ def _nature_by_length(wording: Wording) -> Nature:
 
 
 def _is_telling(finding: Finding, wording: Wording) -> bool:
+    if wording.message.endswith(":"):
+        return False  # It introduces something that was not pasted.
     if wording.recognised or finding.kind == "diagnostic":
         return wording.named or (wording.words >= _TELLING_WORDS_UNTYPED and "'" not in wording.message)
     if finding.kind:

@@ -24,7 +24,7 @@ _DANGLING = re.compile(
     r"|the|to|was|when|which|with|to compile|attribute|argument|architecture|No such|such file|cannot(?: \w+)?"
     r"|later compatible|not match|shared|version)|(?:: |to )undefined)$"
 )
-_RUNS_ON = re.compile(r"[a-z][a-z'/_-]*+[,.]?(?: (?![=|:(])|$)|'[\w.+-]+'(?:[.,]?$| [a-z])")
+_RUNS_ON = re.compile(r"[a-z][a-z'/_-]*+[,.]?(?: (?![=|:(])|$)|symbol: |'[\w.+-]+'(?:[.,]?$| [a-z])")
 _OWN_LINE = re.compile(
     r"at |from \S+(?::\d| import )|in file |compilation terminated|stack backtrace|goroutine |npm |make\b|exit "
     r"|(?:import|raise|return|def|fn|let|use|note|help|hint|warning|error|fatal|nvcc|terminate|thread|task)\b"
@@ -68,7 +68,7 @@ def _is_wrapped(before: str, line: Line) -> bool:
     if _OWN_LINE.match(line.text) or _CHAT.search(line.text):
         return False
     if before.endswith(":") and _AFTER_A_COLON.match(line.text):
-        return not line.spaced
+        return True
     if _DANGLING.search(before[-14:]):
         return not line.spaced or bool(_RUNS_ON.match(line.text))
     unfinished = len(before) >= _SHORTEST_WRAP and (before[-1].isalnum() or before[-1] == "`")

@@ -139,6 +139,10 @@ def _resolve_chain(chain: list[Candidate]) -> None:
 
 
 def _explains(later: Candidate, first: Candidate) -> bool:
+    if first.finding.kind == "FileNotFoundError":
+        # A missing program, and then an exception that says what it was needed for.
+        name = first.finding.message.rpartition(": ")[2].strip("'").lower()
+        return len(name) > 2 and name in later.finding.message.lower() and later.identity.distinctive
     if first.finding.kind not in _CONTROL_FLOW or first.identity.nature is not Nature.GENERIC:
         return False
     key = first.finding.message.strip("'\"")

@@ -55,7 +55,7 @@ def _words() -> PatternSet:
 
 def _offers(log: Log) -> dict[int, set[Format]]:
     """Map each line to the formats that want it. Searching the whole text for words beats a test per line."""
-    lines = [f"\n{line.prefix[-60:]}{line.text}".lower() for line in log]
+    lines = [f"{line.prefix[-60:]}\t{line.text}\n".lower() for line in log]
     text, ends = "".join(lines), list(accumulate(map(len, lines)))
     offers: dict[int, set[Format]] = {}
     by_word = list(_formats_by_word().items())

@@ -6,13 +6,19 @@ from signatures.finding import Evidence, Finding, Format, Parsed, Verdict, one
 from signatures.log import Log, following, unwrap
 from signatures.model import Role
 
+_MAKE = r"(?:mingw32-|g)?make(?:\.exe)?(?:\[\d+\])?"
 _STEP_FAILED = re.compile(
-    r"(?:mingw32-|g)?make(?:\.exe)?(?:\[\d+\])?: \*\*\* (?:\[|Waiting|Deleting)|ninja: build stopped|FAILED: \S+(?: \S+\.\w+)*$"
-    r"|(?:-- )?Configuring incomplete|Failed building wheel for |Failed to build [\w -]+$|BUILD FAIL|FAILURE: Build"
-    r"|Done building project .* FAILED|MODULE FAILURE|Process completed with exit code|Could not compile `"
+    rf"{_MAKE}: \*\*\* (?:\[|Waiting|Deleting)"
+    r"|ninja: build stopped|FAILED: \S+(?: \S+\.\w+)*$"
+    r"|(?:-- )?Configuring incomplete"  # CMake
+    r"|Failed building wheel for |Failed to build [\w -]+$"  # pip
+    r"|BUILD FAIL|FAILURE: Build"  # Maven and Gradle
+    r"|Done building project .* FAILED"  # MSBuild
+    r"|MODULE FAILURE|Process completed with exit code|Could not compile `"
 )
 _OWN_ERROR = re.compile(
-    r"(?:(?:mingw32-|g)?make(?:\[\d+\])?|\S*[Mm]akefile\S*:\d+): \*\*\* +(.+?)(?:\s+Stop\.)?$|ninja: (?:error|fatal): (.+)"
+    rf"(?:{_MAKE}|\S*[Mm]akefile\S*:\d+): \*\*\* +(.+?)(?:\s+Stop\.)?$"
+    r"|ninja: (?:error|fatal): (.+)"
 )
 _NPM_CODE = re.compile(r"code (\w+)$")
 _NPM_DETAIL = re.compile(r"(?:errno|syscall|path|dest|command|cwd|code|signal)\b")

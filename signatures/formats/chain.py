@@ -8,7 +8,8 @@ from signatures.log import Log, following
 _TOP = re.compile(r"[\"`]?(?:× |x (?=[A-Z])|(?:error|Error|ERROR): )")
 _CAUSE = re.compile(r"Caused by:(?: |$)|[├╰]─[▶>] ?|`-> |-> (?=[A-Za-z])")
 _END = re.compile(
-    r"(?:help|hint|note|warning|error|Error|exit code):|\[std(?:out|err)\]|--- std|DEBUG|Traceback|[$❯×]|Stack backtrace"
+    r"(?:help|hint|note|warning|error|Error|exit code):|\[std(?:out|err)\]|--- std"
+    r"|DEBUG|Traceback|Stack backtrace|[$❯×]"
 )
 _OUTPUT = re.compile(r"\[\d+ lines of output\]|See above for")
 _TOML = re.compile(r"TOML parse error at line \d+, column \d+$")

@@ -10,7 +10,9 @@ from signatures.stacks import read_stack, with_stack
 from signatures.throwables import find_head, read_throwable
 
 _CALL = re.compile(
-    r"at (?:[\w.@-]+/+){0,2}([\w$.<>/ -]{3,300}?) ?\((?:([\w$-]+\.(?:java|kt|kts|scala|groovy|clj))(?::\d+)?|Native Method|Unknown Source.*?|SourceFile.*?)\)"
+    r"at (?:[\w.@-]+/+){0,2}"  # The class loader and the module
+    r"([\w$.<>/ -]{3,300}?) ?"
+    r"\((?:([\w$-]+\.(?:java|kt|kts|scala|groovy|clj))(?::\d+)?|Native Method|Unknown Source.*?|SourceFile.*?)\)"
 )
 _PACKAGED = re.compile(r"(?:java|javax|jakarta|org|com|io|net|kotlin|scala|android|sun|software)\.[a-z]")
 _ANY_THROWABLE = re.compile(

@@ -8,8 +8,8 @@ from signatures.log import Log
 from signatures.model import Role
 
 _NATIVE = re.compile(
-    r"NCCL error(?: in: \S+)?[:,] |CUDA (?:error|Error|runtime error|failure)(?: \(\d+\))? ?[:'] ?\S|HIP error: |Cuda failure "
-    r"|Watchdog caught collective operation timeout"
+    r"NCCL error(?: in: \S+)?[:,] |Watchdog caught collective operation timeout"
+    r"|CUDA (?:error|Error|runtime error|failure)(?: \(\d+\))? ?[:'] ?\S|Cuda failure |HIP error: "
 )
 _SIGNAL = re.compile(r"[Ss]ignal (\d+) \((SIG\w+)\) received(?: by PID \d+)?")
 _EXIT = re.compile(r"exitcode ?: (-?\d+)|exits with return code = (-?\d+)")

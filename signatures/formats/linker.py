@@ -8,7 +8,8 @@ from signatures.frames import base_name
 from signatures.log import Log, text_after
 
 _LINKER = re.compile(
-    r"(?<![\w.])(?:ld|lld|ld64|mold|rust-lld|lld-link)(?:\.(?:exe|gold|bfd|lld))?: (?!warning|note)(?:(?:fatal )?error: )?"
+    r"(?<![\w.])(?:ld|lld|ld64|mold|rust-lld|lld-link)(?:\.(?:exe|gold|bfd|lld))?: "
+    r"(?!warning|note)(?:(?:fatal )?error: )?"
 )
 _UNDEFINED = re.compile(r"(?:undefined reference to|multiple definition of|referencia a|未定义的引用) ")
 _MICROSOFT = re.compile(r"(?:LINK ?: )?(?:fatal )?error (LNK\d{4}) ?: ?")

@@ -9,8 +9,11 @@ from signatures.stacks import read_stack, with_stack
 from signatures.throwables import find_head, read_throwable
 
 _CALL = re.compile(
-    r"at (?:async )?(?:(?:new )?(?P<function>[^\s(]+)(?: \[as \S+\])? \((?P<path>.*?)(?::\d+){0,2}\)|(?P<only>\S+?):\d+:\d+)(?: \{|,)?$"
-    r"|(?P<function2>[\w$./<]*)@(?P<path2>\S+?):\d+:\d+$"
+    r"at (?:async )?(?:"
+    r"(?:new )?(?P<function>[^\s(]+)(?: \[as \S+\])? \((?P<path>.*?)(?::\d+){0,2}\)"
+    r"|(?P<only>\S+?):\d+:\d+"  # A function with no name
+    r")(?: \{|,)?$"
+    r"|(?P<function2>[\w$./<]*)@(?P<path2>\S+?):\d+:\d+$"  # Firefox and Safari
 )
 _BUNDLE_HASH = re.compile(r"[.-][0-9a-f]{6,}(?=\.)|\?.*")
 _UNCAUGHT = re.compile(r"Uncaught |Unhandled|\[cause\]: ")

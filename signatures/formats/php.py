@@ -7,7 +7,8 @@ from signatures.frames import clean_stack
 from signatures.log import Log, following, text_after
 
 _FATAL = re.compile(
-    r"(?:PHP )?(?:Fatal|Parse|Recoverable fatal) error: +(?:Uncaught (?:exception ')?(?P<type>[\w\\]+)(?:' with message|:) )?"
+    r"(?:PHP )?(?:Fatal|Parse|Recoverable fatal) error: +"
+    r"(?:Uncaught (?:exception ')?(?P<type>[\w\\]+)(?:' with message|:) )?"
     r"(?P<message>.+?)(?: in (?P<path>(?:\w:)?[^:]{1,300}?\.php)(?::| on line )\d+.*)?$"
 )
 _CALL = re.compile(r"#0 .*?: ([\w\\>:-]+)\(")

@@ -7,20 +7,33 @@ from signatures.finding import Evidence, Finding, Format, Parsed, one
 from signatures.log import Log
 
 _NAME = r"['‘\"`][\w.]{1,100}['’\"`]"
-_PHRASE = re.compile(
-    rf"(?:{_NAME} object|(?:module|type object) {_NAME}) has no attribute {_NAME}"
-    rf"|{_NAME} object is not (?:subscriptable|callable|iterable)"
-    rf"|No module named {_NAME}|No module named [\w.]*\w|cannot import name {_NAME}(?: from {_NAME})?|name {_NAME} is not defined"
-    rf"|(?<![\w.])[\w.]{{1,80}}\(\) got an unexpected keyword argument {_NAME}"
-    r"|(?<![\w.+-])[\w.+-]{1,120}\.so[.\d]*: (?:undefined symbol: \w+|cannot open shared object file(?:: No such file or directory)?)"
-    r"|(?<![\w./+-])[\w./+-]{1,120}\.(?:h|hpp|cuh): No such file or directory"
-    rf"|cannot find -l[\w+-]+|Unsupported gpu architecture {_NAME}|version [`'‘]GLIBC\w*_[\d.]+['’] not found"
-    r"|Installed CUDA version [\d.]+ does not match the version torch was compiled with.*"
-    r"|(?:#error )?C\+\+\d\d or later compatible compiler is required to use \w+"
-    r"|(?:CUDA|HIP) out of memory(?=\. Tried).*|(?:^|(?<=\] )|(?<=\]: ))CUDA out of memory|Ninja is required to load C\+\+ extensions"
-    r"|Cannot read propert(?:y '\w+' of \w+|ies of \w+ \(reading '\w+'\))|Cannot find module '[^']{1,200}'"
-    r"|Module not found: .+|(?<![-–] )(?<![-–]  )(?<![-–]   )Could NOT find \w+"
+_LIBRARY = r"(?<![\w.+-])[\w.+-]{1,120}\.so[.\d]*"
+_PHRASES = (
+    # Python
+    rf"(?:{_NAME} object|(?:module|type object) {_NAME}) has no attribute {_NAME}",
+    rf"{_NAME} object is not (?:subscriptable|callable|iterable)",
+    rf"No module named (?:{_NAME}|[\w.]*\w)",
+    rf"cannot import name {_NAME}(?: from {_NAME})?",
+    rf"name {_NAME} is not defined",
+    rf"(?<![\w.])[\w.]{{1,80}}\(\) got an unexpected keyword argument {_NAME}",
+    # Compilers, linkers and the loader
+    rf"{_LIBRARY}: undefined symbol: \w+",
+    rf"{_LIBRARY}: cannot open shared object file(?:: No such file or directory)?",
+    r"(?<![\w./+-])[\w./+-]{1,120}\.(?:h|hpp|cuh): No such file or directory",
+    r"cannot find -l[\w+-]+",
+    r"version [`'‘]GLIBC\w*_[\d.]+['’] not found",
+    r"(?<![-–] )(?<![-–]  )(?<![-–]   )Could NOT find \w+",  # After "--" it is only CMake's status.
+    # CUDA and PyTorch
+    rf"Unsupported gpu architecture {_NAME}",
+    r"Installed CUDA version [\d.]+ does not match the version torch was compiled with.*",
+    r"(?:#error )?C\+\+\d\d or later compatible compiler is required to use \w+",
+    r"(?:CUDA|HIP) out of memory(?=\. Tried).*|(?:^|(?<=\] )|(?<=\]: ))CUDA out of memory",
+    r"Ninja is required to load C\+\+ extensions",
+    # JavaScript
+    r"Cannot read propert(?:y '\w+' of \w+|ies of \w+ \(reading '\w+'\))",
+    r"Cannot find module '[^']{1,200}'|Module not found: .+",
 )
+_PHRASE = re.compile("|".join(_PHRASES))
 
 
 def parse(log: Log, index: int) -> Parsed | None:
@@ -33,7 +46,10 @@ def parse(log: Log, index: int) -> Parsed | None:
 
 FORMAT = Format(
     85,
-    ("has no attribute", "object is not", "no module named", "cannot ", "is not defined", "unexpected keyword", "undefined symbol",
-     "no such file", "unsupported gpu", "not found", "installed cuda", "or later compatible", "out of memory", "ninja is", "could not find"),
+    (
+        "has no attribute", "object is not", "no module named", "cannot ", "is not defined", "unexpected keyword",
+        "undefined symbol", "no such file", "unsupported gpu", "not found", "installed cuda", "or later compatible",
+        "out of memory", "ninja is", "could not find",
+    ),
     parse,
 )  # fmt: skip

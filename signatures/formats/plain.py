@@ -38,6 +38,8 @@ _OWN_LABEL = re.compile(
     r"|(?=memory allocation of \d+ bytes failed)"  # Rust
     r")(.+)"
 )
+# Build scripts ask git for a version, and go on without one.
+_VERSION_PROBE = re.compile(r"[Nn]ot a git repository|No names found, cannot describe")
 _TEMPLATE = re.compile(
     r"\{\w*(?::\??)?\}|%[sdvw]\b|\$\{|^\.\.\.|^<[\w ]+>$|^(?:N/?A|None|none|null|nil|false|true|0)\b"
 )
@@ -89,6 +91,8 @@ def _labelled(log: Log, index: int, label: re.Match[str]) -> Parsed | None:
         shown, message = f"{shown} {detail}", f"{message} {detail}"
     if label[0].startswith("ERROR") and evidence is Evidence.REPORTED:
         evidence = Evidence.STATED  # A logger's level, and programs carry on after those.
+    if _VERSION_PROBE.match(message):
+        evidence = Evidence.LOGGED
     return one(Finding(shown, message, index, evidence=evidence, verdict=passage.verdict), end)
 
 

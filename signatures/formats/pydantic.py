@@ -11,7 +11,8 @@ _HEADER = re.compile(
 )
 _BROKEN_HEADER = re.compile(r"\d validation(?: errors?(?: for)?)?$")
 _DETAIL = re.compile(
-    r"(?:(?P<field>[\w.\[\]`-]+(?: -> [\w.-]+)*)\s+)??(?P<complaint>(?:[A-Z][a-z]+|extra|field|value|none|str|ensure) .*)"
+    r"(?:(?P<field>[\w.\[\]`-]+(?: -> [\w.-]+)*)\s+)??"
+    r"(?P<complaint>(?:[A-Z][a-z]+|extra|field|value|none|str|ensure) .*)"
 )
 _TAIL = re.compile(r"\s*(?:\[type=|\(type=|For further information).*")
 _UNKNOWN_FIELD = "Extra inputs are not permitted"

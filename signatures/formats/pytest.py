@@ -61,4 +61,4 @@ def _calls(log: Log, index: int) -> tuple[list[tuple[str, str]], int]:
     return [(function, path)], start
 
 
-FORMAT = Format(11, ("error", "exception", "assert ", "failed", "\ne ", " e "), parse)
+FORMAT = Format(11, ("error", "exception", "assert ", "failed", "e \t"), parse)

@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 from signatures.context import WARNED, is_warning
-from signatures.finding import Evidence, Finding, Format, Link, Parsed, Verdict
+from signatures.finding import Evidence, Finding, Format, Link, Nature, Parsed, Verdict, one
 from signatures.formats.pydantic import read_validation_error
 from signatures.frames import clean_stack
 from signatures.log import Log, following
@@ -44,6 +45,9 @@ def parse(log: Log, index: int) -> Parsed | None:
     parsed = read_validation_error(log, raised) or read_throwable(log, raised, 0)
     if not parsed:
         return Parsed((), raised + 1)
+    if log[raised].text == "AssertionError" and (statement := _assertion(log, last_frame, raised)):
+        # One function may hold several assertions, and nothing else tells them apart.
+        parsed = one(replace(parsed.findings[0], message=statement, nature=Nature.GENERIC))
     frames, verdict = clean_stack(calls), _verdict(log, index, raised)
     # The script that an issue form asks people to run often fails too, for want of what would not install.
     evidence = Evidence.LOGGED if frames and frames[0].file == "collect_env.py" else Evidence.REPORTED
@@ -63,11 +67,17 @@ def chain_link(log: Log, index: int) -> Link | None:
     return None
 
 
+@lru_cache(maxsize=1024)  # Every rank and every retry prints the same lines.
 def read_call(text: str) -> tuple[str, str] | None:
     if not (" in" in text or "line" in text or "In" in text) or not (frame := _FRAME.match(text)):
         return None
     function = frame["function"] or frame["function2"] or frame["function3"] or ""
     return function.rpartition(".")[2], frame["path"] or frame["path2"] or frame["path3"]
+
+
+def _assertion(log: Log, last_frame: int, raised: int) -> str:
+    source = log[last_frame + 1].text if last_frame + 1 < raised else ""
+    return source if source.startswith("assert ") else ""
 
 
 def _is_header(text: str) -> bool:
@@ -100,7 +110,7 @@ def _read_stack(log: Log, index: int) -> tuple[list[tuple[str, str]], int, int |
             continue
         elif _is_header(text) or log[position].block > log[last_frame].block + 1:
             break
-        elif _KNOWN_TYPE.match(text) or (calls and _is_other_type(log, position, last_frame)):
+        elif _is_exception(log, position, last_frame if calls else None):
             return calls, last_frame, position
         elif not _LISTING.match(text):
             strays += 1
@@ -109,6 +119,15 @@ def _read_stack(log: Log, index: int) -> tuple[list[tuple[str, str]], int, int |
         elif position - last_frame > 60:
             break
     return calls, last_frame, None
+
+
+def _is_exception(log: Log, position: int, last_frame: int | None) -> bool:
+    text = log[position].text
+    if " " in text and ":" not in text and "：" not in text:
+        return False  # Most source lines end here.
+    return bool(_KNOWN_TYPE.match(text)) or (
+        last_frame is not None and _is_other_type(log, position, last_frame)
+    )
 
 
 def _is_other_type(log: Log, position: int, last_frame: int) -> bool:

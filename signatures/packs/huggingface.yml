@@ -45,8 +45,8 @@
   pattern: 'cannot import name .?cached_download.? from .?huggingface_hub'
   labels: [dependencies]
   explanation: Version 0.26 removed it, and an older package still imports it.
-  remedy: Upgrade the package in the traceback's last frame. For `diffusers`, that means 0.29 or later.
-  source: https://github.com/easydiffusion/easydiffusion/issues/1851
+  remedy: Install `huggingface_hub==0.25.2` until the package in the traceback's last frame is upgraded.
+  source: https://github.com/YanjieZe/3D-Diffusion-Policy/issues/91
   matches:
     - "ImportError: cannot import name 'cached_download' from 'huggingface_hub' (/venv/huggingface_hub/__init__.py)"
   does_not_match:

@@ -22,7 +22,7 @@
   requires: '(?i)\b(?:webpack|rollup|vite|tsc|(?:run|yarn|pnpm|ng|next) build)\b'
   labels: [build, out-of-memory]
   explanation: Bundlers hold the whole project in memory, and Node caps its heap whatever the machine has.
-  remedy: Raise the cap with Node's `--max-old-space-size=8192` (in MB). Turning source maps off also saves memory.
+  remedy: Raise the cap with Node's `--max-old-space-size=8192` (in MB).
   source: https://rollupjs.org/troubleshooting/#error-javascript-heap-out-of-memory
   matches:
     - "$ npm run build\nFATAL ERROR: Reached heap limit Allocation failed - JavaScript heap out of memory"
@@ -34,8 +34,8 @@
   pattern: 'compiled against a different Node\.js version'
   labels: [install]
   explanation: Native modules are tied to the version of Node, or of Electron, that they were built for.
-  remedy: Run `npm rebuild`. In an Electron app, run `electron-rebuild`, from the `@electron/rebuild` package, instead.
-  source: https://github.com/serialport/node-serialport/issues/1910
+  remedy: Run `npm rebuild`. In an Electron app, run `electron-rebuild` instead.
+  source: https://github.com/serialport/node-serialport/issues/1365
   matches:
     - "Error: The module '/app/node_modules/bcrypt/build/Release/bcrypt.node'\nwas compiled against a different Node.js version using\nNODE_MODULE_VERSION 108. This version of Node.js requires\nNODE_MODULE_VERSION 115.\n    at Module._extensions..node (node:internal/modules/cjs/loader:1454:18)"
   does_not_match:
@@ -47,7 +47,7 @@
   labels: [install]
   explanation: A lock file that npm wrote on one platform can lack the optional packages that another needs.
   remedy: Delete both `package-lock.json` and `node_modules`, then run `npm install` again.
-  source: https://github.com/npm/cli/issues/4828
+  source: https://github.com/npm/cli/issues/8320
   matches:
     - "Error: Cannot find module @rollup/rollup-linux-x64-gnu. npm has a bug related to optional dependencies"
   does_not_match:
@@ -96,7 +96,6 @@
   explanation: The folder for global packages belongs to root.
   remedy: >-
     Install Node with a version manager, or move npm's global folder into your home with `npm config set prefix`.
-    To run a command just once, use `npx`.
   source: https://docs.npmjs.com/resolving-eacces-permissions-errors-when-installing-packages-globally
   matches:
     - "npm ERR! code EACCES\nnpm ERR! Error: EACCES: permission denied, mkdir '/usr/local/lib/node_modules/tool'"

@@ -151,7 +151,7 @@
   labels: [dependencies]
   explanation: Names such as `np.float` were only other names for Python's own types.
   remedy: Drop the prefix where the traceback points, so that `np.float` becomes `float`. The behaviour stays the same.
-  source: https://github.com/eric-wieser/ros_numpy/pull/36
+  source: https://github.com/eric-wieser/ros_numpy/pull/38
   matches:
     - "AttributeError: module 'numpy' has no attribute 'float'."
   does_not_match:

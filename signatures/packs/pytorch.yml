@@ -34,7 +34,7 @@
   remedy: >-
     Install Ninja (`pip install ninja`). If it is already installed, add the folder that holds it, usually the
     environment's `bin`, to the `PATH` of the process that fails.
-  source: https://github.com/zhanghang1989/PyTorch-Encoding/issues/167
+  source: https://github.com/InternLM/lmdeploy/issues/242
   matches:
     - "RuntimeError: Ninja is required to load C++ extensions"
   does_not_match:

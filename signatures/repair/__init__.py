@@ -19,7 +19,7 @@ _STREAM = re.compile(r"rank ?\d+|pid=\d+|\[default\d+\]|^\d+>|^[\w.-]{1,40} *[|:
 def repair(text: str) -> Log:
     if not text:
         return []
-    text = join_broken_frames(unescape_lines(strip_markup(text)))
+    text = unescape_lines(strip_markup(text))
     learned = learn_prefix(text)
     lines: list[Line] = []
     block, spaced = 0, False
@@ -35,14 +35,14 @@ def repair(text: str) -> Log:
         if bare := indented and strip_inline(indented.rstrip()):
             lines.append(Line(bare, len(rest) - len(indented), prefix, len(lines), block, spaced))
         spaced = not indented or (spaced and not bare)
-    return _sort_streams(split_flattened(lines))
+    return join_broken_frames(_sort_streams(split_flattened(lines)))
 
 
 def as_text(log: Log) -> str:
     return "\n".join(("\n" if line.spaced else "") + line.text for line in log)
 
 
-def _sort_streams(lines: list[Line]) -> Log:
+def _sort_streams(lines: list[Line]) -> list[Line]:
     """Within each run of prefixed lines, bring together those that one process wrote."""
     result: list[Line] = []
     for (prefixed, _), run in groupby(lines, lambda line: (bool(line.prefix), line.block)):

@@ -26,7 +26,7 @@ _BARE_ANSI = re.compile(r"\[(?:\d{1,2}(?:;\d{1,3}){0,6}m(?!s?\])(?:\[K)?|m\[K|m(
 _HAS_ANSI = re.compile(r"\[[0-9;?]{0,30}[mKAJGhl]")
 _HAS_BARE_ANSI = re.compile(r"\[(?:0{1,2}m|39m|m\[K)")
 _CONTROL = re.compile(
-    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
 )
 _LANGUAGES = "python3?|py|bash|sh|shell|console|text|txt|log|js|rust|java|cpp"
 _FENCE = re.compile(rf"```++(?: ?[\w+#-]{{1,20}}[ \t]*$|(?:{_LANGUAGES}) )?", re.MULTILINE)

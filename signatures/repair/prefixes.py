@@ -41,7 +41,7 @@ _PREFIXES = (
     r"\((?:[\w.:=-]+ ){0,2}pid=\d+[^()]{0,60}\)",  # Ray, vLLM
     r"\[(?:stderr|stdout|pid \d+|\d{1,2}| *\d+(?:\.\d+)?s| *\d+\.\d{3,6})\]:?(?= |$)",
     r"#\d+ \d+\.\d+(?= |$)|\d+\.\d{2,3}(?= |$)",  # BuildKit
-    r"\d{1,3}>(?!=)",  # MSBuild
+    r"\d{1,3}>(?!=[^=])",  # MSBuild
     r"##\[(?:error|warning|debug)\]|:(?:info|debug|error):[a-z]+|remote:|cargo:warning=",
     r"(?:npm|gyp|node-pre-gyp) (?:ERR!|error)(?: stack)?",
     r"(?:\d{1,2}\|)?[A-Za-z][\w.-]{0,60} *\|(?= |$)",  # Compose, PM2

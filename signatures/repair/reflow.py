@@ -29,11 +29,8 @@ _STRING_END = re.compile(r"""(?<!\\)"(?:\s*[}\]]|, ?"\w+":|,?$)""")
 _RECORD_KEYS = {"log", "level", "time", "timestamp", "@timestamp", "ts"}
 _MESSAGE_KEYS = ("log", "message", "msg", "error", "err", "exception", "exc_info", "stack", "stack_trace")
 
-_FRAME = re.compile(
-    r'File\s{1,20}"[^"\n]{1,300}",\s{1,20}line\s{1,20}\d+,\s{1,20}in'
-    r"(?: ?\n(?!raise|pass)[a-z_<][\w>]*$)?",
-    re.MULTILINE,
-)
+_FRAME = re.compile(r'File "[^"]{1,300}", line \d+, in (?!raise$|pass$)[a-z_<][\w>]*')
+_UNFINISHED_FRAME = re.compile(r'File(?: "[^"]{1,300}",(?: line(?: \d+,(?: in)?)?)?)?')
 
 # What begins a line in a tool's output. Both RE2 and `re` run these.
 _OPENINGS = (
@@ -118,9 +115,21 @@ def _json_message(line: str) -> str:
     return (f"[{level}] " if parts and level.isalpha() else "") + "\n".join(parts)
 
 
-def join_broken_frames(text: str) -> str:
-    """Rejoin each Python frame that was wrapped at one of its spaces."""
-    return _FRAME.sub(lambda frame: " ".join(frame[0].split()) if "\n" in frame[0] else frame[0], text)
+def join_broken_frames(lines: list[Line]) -> list[Line]:
+    """Rejoin each Python frame that was wrapped at one or two of its spaces."""
+    absorbed: set[int] = set()
+    for index in [
+        at for at, line in enumerate(lines) if line.text[:4] == "File" and ", in " not in line.text
+    ]:
+        text = lines[index].text
+        for later in range(index + 1, min(index + 3, len(lines))):
+            if not _UNFINISHED_FRAME.fullmatch(text):
+                break
+            text = f"{text} {lines[later].text}"
+            if _FRAME.fullmatch(text):
+                lines[index] = lines[index]._replace(text=text)
+                absorbed.update(range(index + 1, later + 1))
+    return [line for at, line in enumerate(lines) if at not in absorbed] if absorbed else lines
 
 
 def join_hard_wraps(lines: list[str]) -> list[str]:

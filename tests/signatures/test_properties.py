@@ -35,6 +35,11 @@ PREFIXES = [
     "> ",
     "    ",
     "Mar  3 10:00:01 host app[311]: ",
+    "[1]<stderr>:",
+    "[pod/api-7d9f/api] ",
+    "2024-01-02T10:00:00.123456789Z stderr F ",
+    "2024-01-02 10:00:00,123 - stderr - ERROR - ",
+    "0|api  | ",
 ]
 WRAPPINGS = [
     "```\n{}\n```",
@@ -130,3 +135,20 @@ def test_lost_indentation_blank_lines_and_html_never_change_a_fingerprint(case):
     assert fingerprint(each_line(body, str.strip)) == expected
     assert fingerprint(body.replace("\n", "\n\n")) == expected
     assert fingerprint(f"<pre>{html.escape(body)}</pre>".replace("\n", "<br>")) == expected
+
+
+@pytest.mark.parametrize("case", PLAIN, ids=case_id)
+def test_doubled_lines_and_captured_output_never_change_a_fingerprint(case):
+    body = case["body"]
+    expected = fingerprint(body)
+    assert fingerprint(each_line(body, lambda line: f"{line}\n{line}")) == expected
+    assert fingerprint(each_line(body, lambda line: f"[rank0]: {line}\n[rank1]: {line}")) == expected
+    if "\\" not in body and '{"' not in body:
+        assert fingerprint(json.dumps({"rc": 1, "stderr": body}, ensure_ascii=False)) == expected
+
+
+@pytest.mark.parametrize("label", ["localhost: ", "web:build: ", "    default: ", "shop-1.0> "])
+@pytest.mark.parametrize("name", ["go-nil", "java-cause", "pydantic-1", "uv-build"])
+def test_a_label_that_no_rule_knows_is_learned_from_the_log(name, label):
+    body = next(case["body"] for case in LOGS if case["id"] == name).strip("\n")
+    assert fingerprint(each_line(body, label.__add__)) == fingerprint(body)
