@@ -9,12 +9,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 
+from sqlalchemy import func, select
+
 from app.domain.errors import Failure, RetryLater
 from app.github.errors import RateLimited, Unavailable
 from app.matching import labels
 from app.runtime import Runtime
 from app.stale.turns import refresh_turns
-from app.store.tables.mirror import Repository
+from app.store.tables.mirror import Issue, Repository
 from app.sync.backfill import Phase, backfill_page
 from app.sync.catch_up import poll_repository
 from app.sync.config import refresh_config
@@ -42,7 +44,9 @@ class Preview:
             self._patiently(backfill_page)
             self._report()
         self._derive()
-        self.tell(f"All {self._repository().backfill_done:,} issues are in.")
+        with self.runtime.db.transaction() as session:
+            count = session.scalar(select(func.count()).where(Issue.repository_id == self.repository_id))
+        self.tell(f"All {count:,} issues are in.")
 
     def _patiently(self, read: Callable[[Runtime, int], object]) -> None:
         failures = 0

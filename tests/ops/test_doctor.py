@@ -46,7 +46,9 @@ def test_a_sound_installation_passes_and_nothing_is_written(examine, runtime, gi
 
 def test_a_server_without_the_optional_endpoints_passes(examine, github):
     github.faults.bare_server()
-    assert examine() == {}
+    assert examine(public_url=None) == {}
+    # GitHub gives the same answer for a webhook that is not active.
+    assert "names no address" in only(examine(), "webhook", Level.WARNING)
 
 
 def test_an_absent_database_ends_the_checks(examine, tmp_path):

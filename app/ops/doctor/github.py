@@ -135,7 +135,8 @@ def _webhook(app: GitHubApp, credentials: AppCredentials, settings: Settings) ->
         )
     elif wanted and actual != wanted:
         remedy = f"{_ON_GITHUB}, make the webhook active and set its URL to {wanted}"
-        yield Finding("webhook", Level.WARNING, f"GitHub sends events to {actual or 'no address'}.", remedy)
+        text = f"GitHub sends events to {actual}." if actual else "GitHub names no address for its events."
+        yield Finding("webhook", Level.WARNING, text, remedy)
     elif actual:
         yield Finding("webhook", Level.OK, f"GitHub sends events to {actual}.")
     else:
