@@ -81,7 +81,7 @@ def judge(session: Session, repository: Repository, issue_id: int, now: datetime
     policies = config_of(repository).stale
     (case,) = load_cases(session, [issue_id])
     if waiting := [d for d in case.deeds if d.state is State.PENDING and _advances(d.kind, d.occasion.step)]:
-        anew = decide(_without(case, {deed.id for deed in waiting}), policies, now)
+        anew = decide(_before_advancing(case), policies, now)
         if anew.step not in ADVANCING or anew.quiet_since > waiting[0].occasion.quiet_since:
             ledger.supersede(session, [deed.id for deed in waiting], anew.reason, now)
             (case,) = load_cases(session, [issue_id])
@@ -92,8 +92,12 @@ def _advances(kind: Kind, step: str) -> bool:
     return kind is Kind.CLOSE or step in (marks.WARN, marks.MARK)
 
 
-def _without(case: Case, action_ids: set[int]) -> Case:
-    return case._replace(deeds=[deed for deed in case.deeds if deed.id not in action_ids])
+def _before_advancing(case: Case) -> Case:
+    """Without any write of the step that is under way, each of which would count against the others."""
+    steps, states = (marks.WARN, marks.MARK, marks.CLOSE), (State.PENDING, State.SENDING)
+    return case._replace(
+        deeds=[d for d in case.deeds if d.state not in states or d.occasion.step not in steps]
+    )
 
 
 def _react(runtime: Runtime, repository: Repository, issue_id: int, is_fresh: bool) -> bool:

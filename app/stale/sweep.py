@@ -208,7 +208,7 @@ def _finish(runtime: Runtime, repository_id: int, plan: Plan, outcome: Outcome, 
         repository.next_sweep_at = next_sweep_at(repository)
     log.log(
         logging.WARNING if errors else logging.INFO,
-        "Swept %s: %d issues, %d steps, %d left for later%s",
+        "Swept %s: visited %d, acted on %d, left %d for later%s",
         *(repository.full_name, state.visited, len(outcome.steps), outcome.deferred),
         f"; {state.error}" if errors else "",
     )

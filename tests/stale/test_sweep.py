@@ -182,6 +182,25 @@ def test_a_closure_that_waits_to_be_sent_yields_to_what_happens_meanwhile(projec
     assert not [event for event in issue.events if event.kind == "closed"]
 
 
+def test_a_closure_that_waits_to_be_sent_outlasts_a_bots_chatter(project):
+    issue = project.marked()
+    project.wait(days=7)
+    project.decide()
+    issue.comment("Build 812 is out.", by="builder[bot]")
+    project.world.settle(hold=["actions.dispatch"])
+    project.world.settle()
+    assert issue.state == "closed"
+
+
+def test_the_label_follows_a_warning_whose_webhook_came_before_its_answer(project):
+    issue = project.asked()
+    project.wait(days=60)
+    project.github.faults.hang_up(method="POST", path="/comments$", after_write=True)
+    project.sweep()
+    project.world.settle(within=600)
+    assert (issue.labels, len(issue.bot_comments)) == ({"stale"}, 1)
+
+
 def test_turning_the_sweep_off_takes_back_what_was_not_yet_sent(project):
     issue = project.asked()
     project.wait(days=61)
