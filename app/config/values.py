@@ -142,7 +142,15 @@ def _name(longest: int) -> Callable[[object], str]:
     return read
 
 
+def _label(value: object) -> str:
+    if word(value) in ("true", "false"):
+        raise ValueError(f"expected the name of a label, not {describe(value)}")
+    return _name(MAX_LABEL)(value)
+
+
 def _split(value: object) -> list[Any]:
+    if word(value) == "false":
+        return []
     # Read as one name, `pinned, security` would silently match nothing.
     items = re.split("[,\n]", value) if isinstance(value, str) else as_list(value)
     if len(items) > MAX_NAMES:
@@ -283,10 +291,10 @@ _FALSE_FOR_NONE = PlainSerializer(lambda value: False if value is None else valu
 Flag = Annotated[bool, BeforeValidator(_flag), schema("`true`, `false`", type="boolean")]
 Name = Annotated[str, BeforeValidator(_name(255))]
 OptionalName = Annotated[str | None, _unless_off(_name(100)), schema("text", anyOf=[_STRING, _OFF])]
-Label = Annotated[str, BeforeValidator(_name(MAX_LABEL)), schema("label", **_LABEL)]
+Label = Annotated[str, BeforeValidator(_label), schema("label", **_LABEL)]
 OptionalLabel = Annotated[
     str | None,
-    _unless_off(_name(MAX_LABEL)),
+    _unless_off(_label),
     _FALSE_FOR_NONE,
     schema("label or `false`", anyOf=[_LABEL, _OFF]),
 ]

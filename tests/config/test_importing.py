@@ -200,3 +200,7 @@ def test_whatever_is_converted_is_a_valid_config(data):
         assert "is not allowed" in str(error)
     else:
         assert all(policy.waiting_on == "anyone" for policy in parse_config(conversion.yaml).stale)
+
+
+def test_an_empty_file_is_said_to_be_one():
+    assert "the file is empty" in str(convert("# nothing\n").differences)

@@ -120,6 +120,14 @@ def test_things_can_be_turned_off():
     assert (config.stale, config.similar.label, config.signatures.packs) == ((), None, ())
 
 
+def test_a_switch_is_never_taken_for_a_labels_name():
+    assert (
+        problem("stale: {label: false}") == "line 1: stale.label: expected the name of a label, not 'false'"
+    )
+    assert "expected the name of a label" in problem("similar: {label: True}")
+    assert parse_config("stale: {exempt: {labels: false}}").stale[0].exempt.labels == ()
+
+
 def test_policies_can_share_settings_through_an_anchor():
     first, second = parse_config("stale:\n- &a {after: 9d, limit: 5}\n- <<: *a\n  limit: 6").stale
     assert (first.limit, second.limit, second.after) == (5, 6, timedelta(days=9))

@@ -3,7 +3,7 @@
 import math
 
 from app.config.document import Node
-from app.config.errors import describe, nearest
+from app.config.errors import Problem, describe, nearest
 from app.config.importing.draft import ALWAYS_WARNS, PULL_REQUESTS, Draft
 from app.config.values import is_off, is_on, word
 
@@ -45,6 +45,8 @@ def convert_file(root: Node) -> Draft:
         if (text := given.get(theirs)) and not is_off(text):
             draft.put(ours, text.strip() if isinstance(text, str) else text, theirs)
     draft.dry_run = is_off(given.get("perform"))
+    if root.value is None:
+        draft.differences.append(Problem("the file is empty, which turns probot/stale on with its defaults"))
     _differences(draft)
     return draft
 
