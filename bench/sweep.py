@@ -2,7 +2,8 @@
 
 usage: python bench/sweep.py [--cold]
 
-The database is made once and kept, beside that of synthetic.py. A tenth of its issues are marked and warned.
+The database is made once and kept, beside that of synthetic.py: 1,000 threads go through the real write path,
+and are then repeated. A tenth of them are marked and warned.
 With --cold every turn is derived again first, as after an upgrade or a change of the labels that decide it.
 """
 
@@ -21,7 +22,8 @@ from tempfile import TemporaryDirectory
 import psycopg
 import synthetic
 from psycopg.conninfo import make_conninfo
-from sqlalchemy import delete, insert, select, text
+from sqlalchemy import Table, delete, insert, select, text
+from sqlalchemy.orm import Session
 
 from app.domain.actions import Kind, Origin, State
 from app.domain.records import Actor, CommentRecord, EventKind, IssueRecord, RepositoryRecord, Thread
@@ -35,11 +37,11 @@ from app.store.database import Database
 from app.store.migrate import migrate
 from app.store.repositories import ensure_repository, set_config
 from app.store.tables.ledger import ActionRow
-from app.store.tables.mirror import IssueEvent, Repository, Source
+from app.store.tables.mirror import Comment, Issue, IssueEvent, Repository, Source
 from app.store.tables.stale import Turn
 from app.sync.mirror import store_threads
 
-ISSUES = 50_000
+ISSUES, DISTINCT = 50_000, 1_000
 NAME = "bench/backlog"
 GRACE = timedelta(days=14)
 MAINTAINER, REPORTER = Actor("maintainer", association="MEMBER"), Actor("reporter")
@@ -72,7 +74,7 @@ def fill(db: Database) -> None:
     with db.transaction() as session:
         repository = ensure_repository(session, RepositoryRecord(NAME), Source.IMPORT, now)
         set_config(repository, f"stale: {{close_after: {GRACE.days}d}}", None, now)
-    for start in range(1, ISSUES, 500):
+    for start in range(1, DISTINCT, 500):
         with db.transaction() as session:
             issues = store_threads(
                 session, repository.id, [thread(n, now) for n in range(start, start + 500)]
@@ -90,8 +92,23 @@ def fill(db: Database) -> None:
                 ]
             session.execute(insert(ActionRow), actions)
             session.execute(insert(IssueEvent), events)
+    refresh_turns(Runtime(Settings(), db), repository.id)
     with db.transaction() as session:
+        for table in (Issue, Comment, IssueEvent, ActionRow, Turn):
+            repeat(session, table.__table__)
         session.execute(text("ANALYZE"))
+
+
+def repeat(session: Session, table: Table) -> None:
+    shifted = ("id", "number") if table is Issue.__table__ else ("issue_id",)
+    names = [name for name in table.columns.keys() if name != "id" or name in shifted]  # noqa: SIM118
+    values = [f"{name} + shift" if name in shifted else name for name in names]
+    session.execute(
+        text(f"""
+            INSERT INTO {table.name} ({", ".join(names)}) SELECT {", ".join(values)}
+            FROM {table.name}, generate_series({DISTINCT}, {ISSUES - DISTINCT}, {DISTINCT}) AS shift
+        """)
+    )
 
 
 def kept_database() -> str:
