@@ -11,7 +11,7 @@ class Line(NamedTuple):
     text: str
     indent: int
     prefix: str  # What was stripped from its front: timestamps, ranks, log levels.
-    number: int  # Its place before the ranks were sorted apart.
+    number: int  # Its place before the ranks were sorted apart. The pieces of a flattened line share one.
     block: int  # Goes up at every code fence.
     spaced: bool  # Whether a blank line came before it.
 

@@ -49,6 +49,7 @@ _TABLE: dict[Verdict, tuple[str, ...]] = {
         r"^This error likely indicates|^`distutils` was removed from|^This usually indicates",
     ),
     Verdict(Role.WRAPPER, "The build tool only reports that one of its steps failed."): (
+        r"^Cython\.Compiler\.Errors\.CompileError",
         r"Error building extension|Error compiling objects for extension",
         r"[Ff]ailed (building|to build) (wheel|editable|installable wheels)",
         r"Could not build wheels|Failed cleaning build",

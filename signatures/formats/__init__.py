@@ -7,6 +7,7 @@ parsing takes time in proportion to the text.
 import importlib
 import pkgutil
 from bisect import bisect_right
+from collections import defaultdict
 from functools import cache
 from itertools import accumulate
 from operator import attrgetter
@@ -15,22 +16,27 @@ from signatures.finding import Finding, Format
 from signatures.log import Log
 from signatures.patterns import PatternSet
 
-# A log with more suspect lines than this repeats itself; its beginning and its end tell the story.
-FIRST_LINES = 600
-LAST_LINES = 200
+# A log with more errors than this repeats itself; its beginning and its end tell the story.
+FIRST_ERRORS = 250
+LAST_LINES = 150
+# Most suspect lines turn out to be none, like each command of a build with -Werror. A longer log may have more.
+SUSPECT_LINES = 400
+CHARACTERS_FOR_ONE_MORE = 256
 
 
 def find_errors(log: Log) -> list[Finding]:
     """Return what the parsers find, in the order of the log."""
-    offers = _offers(log)
+    offers = _offers(log) if log else {}
     indexes = sorted(offers)
     findings: list[Finding] = []
-    end = tried = 0
+    end = 0
+    allowed = SUSPECT_LINES + sum(len(log[index].text) for index in indexes) // CHARACTERS_FOR_ONE_MORE
     for position, index in enumerate(indexes):
-        if index < end or (tried >= FIRST_LINES and position < len(indexes) - LAST_LINES):
+        spent = allowed <= 0 or len(findings) >= FIRST_ERRORS
+        if index < end or (spent and position < len(indexes) - LAST_LINES):
             continue
-        tried += 1
-        for format_ in sorted(offers[index], key=attrgetter("order", "words")):
+        allowed -= 1
+        for format_ in sorted(set(offers[index]), key=attrgetter("order", "words")):
             if parsed := format_.parse(log, index):
                 findings += parsed.findings
                 end = parsed.end
@@ -53,17 +59,17 @@ def _words() -> PatternSet:
     return PatternSet(rf"\Q{word}\E" for word in _formats_by_word())
 
 
-def _offers(log: Log) -> dict[int, set[Format]]:
+def _offers(log: Log) -> dict[int, list[Format]]:
     """Map each line to the formats that want it. Searching the whole text for words beats a test per line."""
     lines = [f"{line.prefix[-60:]}\t{line.text}\n".lower() for line in log]
     text, ends = "".join(lines), list(accumulate(map(len, lines)))
-    offers: dict[int, set[Format]] = {}
+    offers: dict[int, list[Format]] = defaultdict(list)
     by_word = list(_formats_by_word().items())
     for present in _words().matching(text):
         word, formats = by_word[present]
         position = text.find(word)
         while position >= 0:
             index = bisect_right(ends, position)
-            offers.setdefault(index, set()).update(formats)
+            offers[index] += formats
             position = text.find(word, ends[index])
     return offers

@@ -30,6 +30,8 @@ def parse(log: Log, index: int) -> Parsed | None:
         and "rror" not in below
     ):
         return _complaint(unwrap(log, index + 1, below)[0], index, Evidence.LOGGED)
+    if text == "error message:" and (below := text_after(log, index)):  # Clients of JSON-RPC print this.
+        return one(Finding(below, below, index, evidence=Evidence.STATED), index + 2)
     found = _ANNOUNCEMENT.search(text)
     if not found or _WISH.search(text, 0, found.start()):
         return None

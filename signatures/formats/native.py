@@ -45,6 +45,9 @@ _HEAP = re.compile(
     r"double free or corruption.*|(?:free|malloc|munmap_chunk|realloc)\(\): \w.*"
     r"|stack smashing detected|corrupted (?:size|double-linked).*"
 )
+_HEAP_LABEL = re.compile(
+    r"^\*\*\* (?:glibc detected \*\*\* (?:\S+: )?|Error in `[^']*': )?|:? 0x[0-9a-f]+ \*\*\*$"
+)
 _VALGRIND = re.compile(r"==\d+== (Invalid (?:read|write|free).*|Conditional jump or move.*)")
 _VALGRIND_CALL = re.compile(r"==\d+== +(?:at|by) 0x\w+: ([^\s(]+).*\((?:in )?([^\s:()]+)(?::\d+)?\)$")
 _CALL = re.compile(
@@ -83,7 +86,7 @@ def parse(log: Log, index: int) -> Parsed | None:
         test = assertion["test"] or assertion["test2"] or assertion["test3"]
         shown = assertion[0].removesuffix(", function ").removesuffix(", file ")
         return one(Finding(shown, test, index, "assertion", _backtrace(log, index)))
-    if heap := _HEAP.match(text.lstrip("* ")):
+    if heap := _HEAP.match(_HEAP_LABEL.sub("", text)):
         return one(Finding(heap[0], heap[0], index, frames=_backtrace(log, index), nature=Nature.GENERIC))
     return _signal(log, index)
 

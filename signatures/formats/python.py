@@ -8,7 +8,7 @@ from signatures.context import WARNED, is_warning
 from signatures.finding import Evidence, Finding, Format, Link, Nature, Parsed, Verdict, one
 from signatures.formats.pydantic import read_validation_error
 from signatures.frames import clean_stack
-from signatures.log import Log, following
+from signatures.log import Log, following, text_after
 from signatures.model import Role
 from signatures.throwables import TYPE, find_head, read_throwable
 
@@ -24,7 +24,7 @@ _LISTING = re.compile(r"[-─>❱ ]*\d+(?:\s|$)|[\^~\s]+$|\(\.\.\.\)|\.\.\.|[╭
 _KNOWN_TYPE = re.compile(rf"{TYPE}(?:\(\w+\))?(?: ?[:：]|$)|(?:\w+\.)*\w*ExceptionGroup: ")
 ANY_TYPE = re.compile(
     r"(?:\w+\.)*[A-Z][a-z]+[A-Z]\w+: \S|(?:\w+\.)+(?:[A-Z]\w+|error|timeout|[gh]a?i?error)(?:: \S|$)"
-    r"|(?:KeyboardInterrupt|StopIteration|StopAsyncIteration|SystemExit|GeneratorExit)\b"
+    r"|Node: '|(?:KeyboardInterrupt|StopIteration|StopAsyncIteration|SystemExit|GeneratorExit)\b"
 )
 _PLAIN_TYPE = re.compile(r"(?!Note|Warning)([A-Z][a-z]\w+)(?:(: \S)|$)")
 _FAULT = re.compile(r"Fatal Python error: (.+)|Windows fatal exception: (.+)")
@@ -42,6 +42,9 @@ def parse(log: Log, index: int) -> Parsed | None:
     calls, last_frame, raised = _read_stack(log, index)
     if raised is None:
         return Parsed((), last_frame + 1)
+    if log[raised].text.startswith("Node: '") and (message := text_after(log, raised)):
+        # TensorFlow ends the stack of a failed graph with the node, and then says what went wrong.
+        return one(Finding(message, message, raised, "OpError", clean_stack(calls)), raised + 2)
     parsed = read_validation_error(log, raised) or read_throwable(log, raised, 0)
     if not parsed:
         return Parsed((), raised + 1)

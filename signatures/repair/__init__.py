@@ -14,23 +14,31 @@ from signatures.repair.prefixes import learn_prefix, split_prefix
 from signatures.repair.reflow import join_broken_frames, join_hard_wraps, split_flattened, unescape_lines
 
 _STREAM = re.compile(r"rank ?\d+|pid=\d+|\[default\d+\]|^\d+>|^[\w.-]{1,40} *[|:] ", re.IGNORECASE)
+# What lscpu adds to an environment report is often half of an issue, and holds neither errors nor versions.
+_CPU_REPORT = re.compile(
+    r"\nArchitecture: +\w+\r?(?:\n *+(?:CPU|Address|Byte|On-line|Vendor|BIOS|Model|Thread|Core|Socket|Stepping"
+    r"|Frequency|Bogo|Flags|Virtualization|Hypervisor|L[123][di]?|NUMA|Vulnerability)(?:MIPS|\(s\))?[ :].*+)++"
+)
 
 
 def repair(text: str) -> Log:
     if not text:
         return []
-    text = unescape_lines(strip_markup(text))
+    text = unescape_lines(strip_markup(_CPU_REPORT.sub("", text)))
     learned = learn_prefix(text)
     lines: list[Line] = []
-    block, spaced = 0, False
+    block, spaced, prefix = 0, False, ""
     # Two processes with no prefix, or two handlers of one logger, print each line twice.
     for raw in join_hard_wraps([line for line, _ in groupby(text.split("\n"))]):
+        if not raw:
+            spaced = True
+            continue
         if raw == FENCE:
             block += 1
             continue
-        if raw.startswith(("`", "**")):
+        if raw[0] in "`*":
             raw = strip_wrapping(raw.rstrip())
-        prefix, rest = split_prefix(raw, learned) if raw else ("", "")
+        prefix, rest = split_prefix(raw, learned, prefix)
         indented = rest.lstrip()
         if bare := indented and strip_inline(indented.rstrip()):
             lines.append(Line(bare, len(rest) - len(indented), prefix, len(lines), block, spaced))
@@ -39,11 +47,13 @@ def repair(text: str) -> Log:
 
 
 def as_text(log: Log) -> str:
-    return "\n".join(("\n" if line.spaced else "") + line.text for line in log)
+    return "\n".join([f"\n{line.text}" if line.spaced else line.text for line in log])
 
 
 def _sort_streams(lines: list[Line]) -> list[Line]:
     """Within each run of prefixed lines, bring together those that one process wrote."""
+    if not any(map(attrgetter("prefix"), lines)):
+        return lines
     result: list[Line] = []
     for (prefixed, _), run in groupby(lines, lambda line: (bool(line.prefix), line.block)):
         if not prefixed:

@@ -23,7 +23,7 @@ _SPELLED_ESCAPES = (
 _ANSI = re.compile(r"\x1b(?:\[[0-9;?]{0,30}[A-Za-z]|\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\)|\(B)")
 # The clipboard often drops the escape character and keeps the rest.
 _BARE_ANSI = re.compile(r"\[(?:\d{1,2}(?:;\d{1,3}){0,6}m(?!s?\])(?:\[K)?|m\[K|m(?=\W|$)(?!\]))")
-_HAS_ANSI = re.compile(r"\[[0-9;?]{0,30}[mKAJGhl]")
+_HAS_ANSI = re.compile(r"\[(?:[0-9?][0-9;]{0,30}[mKAJGhl]|[mKA](?![a-z]))")
 _HAS_BARE_ANSI = re.compile(r"\[(?:0{1,2}m|39m|m\[K)")
 _CONTROL = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
@@ -79,8 +79,10 @@ def strip_inline(line: str) -> str:
         line = _BOLD.sub(r"\1", line)
         if line.count("**") == 1 and "***" not in line:
             line = line.removeprefix("**").removesuffix("**")
-    if "\\_" in line or "\\[" in line:
+    if "\\" in line and ("\\_" in line or "\\[" in line):
         line = _ESCAPED_PUNCTUATION.sub(r"\1", line)
+    if line[:1] not in "_*`" and line[-1] != "`":
+        return line.strip()
     if line[:1] == line[-1:] in ("_", "*") and line[1:2].isalpha():
         line = line[1:-1]
     if line.startswith("``") and line.endswith("``"):

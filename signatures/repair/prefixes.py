@@ -54,6 +54,7 @@ _PREFIX = re.compile(rf"(?:[ \t]*+(?:{'|'.join(_PREFIXES)})){{1,12}} ?")
 _PLAIN = re.compile(
     r"""[ \t]*+(?:[A-Za-z_]{2}[\w.-]*+(?![:|]| ++[|\d]| ERR!| error)|[-*`"'^~{})]|#++ |\[(?:pip|conda))"""
 )
+_INDENTED = re.compile(r'  ++(?:File "|\^|[a-z_]++[.(=]|return |raise )')
 _BEFORE_FRAME = re.compile(r' File "[^"\n]{1,300}", line \d')
 _JOB_AND_STEP = r"[^\t\n]{1,100}\t[^\t\n]{1,100}\t(?=\d{4}-)"  # gh run view --log
 _REPEATED_LABEL = re.compile(
@@ -64,14 +65,18 @@ _OWN_LABEL = re.compile(r"(?i)error|warn|fatal|note|help|:\d")
 _MOST_LEARNED = 8
 
 
-def split_prefix(line: str, learned: re.Pattern[str] | None) -> tuple[str, str]:
+def split_prefix(line: str, learned: re.Pattern[str] | None = None, above: str = "") -> tuple[str, str]:
+    """`above` is the prefix of the line before, which a stack repeats in front of every indented line."""
+    if above and line.startswith(f"{above} ") and _INDENTED.match(line, len(above)):
+        return above, line[len(above) :].rstrip("│┃ ")
     end = 0
     if learned and (found := learned.match(line)):
         end = found.end()
     if not _PLAIN.match(line, end) and (found := _PREFIX.match(line, end)):
         end = found.end()
-    rest = line[end:]
-    return line[:end], rest.rstrip("│┃ ") if end else rest
+    if not end:
+        return "", line
+    return line[:end], line[end:].rstrip("│┃ ")
 
 
 def learn_prefix(text: str) -> re.Pattern[str] | None:
@@ -109,4 +114,4 @@ def _before_runs(text: str) -> list[str]:
 
 
 def _is_unknown(lead: str) -> bool:
-    return bool(lead and split_prefix(lead + " ", None)[1].strip())
+    return bool(lead and split_prefix(lead + " ")[1].strip())

@@ -73,7 +73,7 @@ _BEGINS_ANEW = re.compile(
 
 def unescape_lines(text: str) -> str:
     """Open up logs that were pasted inside a JSON or Python string."""
-    if "\\n" not in text and '{"' not in text:
+    if "\\n" not in text and '\n{"' not in text and not text.startswith('{"'):
         return text
     return "\n".join(_unescape(line) if "\\n" in line or '{"' in line else line for line in text.split("\n"))
 
@@ -135,7 +135,7 @@ def join_broken_frames(lines: list[Line]) -> list[Line]:
 def join_hard_wraps(lines: list[str]) -> list[str]:
     """Rejoin lines that a terminal broke at its right edge, which shows as lines of exactly one width."""
     joined: list[str] = []
-    for _, run in groupby(lines, lambda line: bool(line) and line != FENCE):
+    for _, run in groupby(lines, ("", FENCE).__contains__):
         paragraph = list(run)
         width = max(map(len, paragraph))
         joined += _join_at(paragraph, width) if 60 <= width <= 250 and len(paragraph) > 1 else paragraph
@@ -144,6 +144,8 @@ def join_hard_wraps(lines: list[str]) -> list[str]:
 
 def _join_at(lines: list[str], width: int) -> list[str]:
     full = {line for line in lines if len(line) == width}
+    if len(full) < _LINES_THAT_PROVE_A_WIDTH and width not in _TERMINAL_WIDTHS:
+        return lines
     # Tables, rules and repeated log lines are of one width too, but they begin or end alike.
     varied = min(len({line[:6] for line in full}), len({line[-2:] for line in full}))
     certain = varied >= _LINES_THAT_PROVE_A_WIDTH
@@ -167,16 +169,14 @@ def split_flattened(lines: list[Line]) -> list[Line]:
         if max(map(len, texts)) > LONGEST_LINE or _FLATTENED.matching("\n".join(texts)):
             batch = [piece for line in batch for piece in _split_line(line)]
         pieces += batch
-    if len(pieces) == len(lines):
-        return pieces
-    return [piece._replace(number=number) for number, piece in enumerate(pieces)]
+    return pieces
 
 
 def _split_line(line: Line) -> list[Line]:
     first, *others = _split(line.text)
     result, prefix = [line._replace(text=first)], line.prefix
     for text in others:
-        own, rest = split_prefix(text, None)
+        own, rest = split_prefix(text)
         prefix = own or prefix
         if rest := rest.strip():
             result.append(line._replace(text=rest, prefix=prefix, spaced=False))
