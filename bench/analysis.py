@@ -28,6 +28,7 @@ RUNS = (
     "\x1b[", "[rank0]: ", "Error", "Error: ", "aError: ", "a.AError: ", "error: a\n", "ValueError: a\n", 'File "',
     'File "a", line 1 ', "at a.b(", "Caused by: a\n", "Traceback (most recent call last):\n", "a.so", "a.h", "1 | ",
     "panicked at '", "E   AError: a\n", "Aborted\n", "#0 a\n", "a = ", "1 validation error for a\n", "python 3.1 ",
+    "a:  a\n", "ab:  a\nab: a\nab: a\n", "stderr=b'\\n", " b'", "File\n", " from a:1", " at a (", "[WARNING] ", "a/_a",
 )  # fmt: skip
 LEADS = (
     "",
@@ -105,10 +106,12 @@ def main() -> None:
     analyze("ValueError: this call loads the parsers and the packs")
     rate = max(bodies_a_second(history) for _ in range(2))
     timed = sorted(((seconds(make(SIZE)), name, make) for name, make in shapes()), key=lambda t: -t[0])
-    # Growth is worst where the time is: the slowest shapes are measured again, then at ten times the size.
-    slowest = [(seconds(make(SIZE), 3), name, make) for _, name, make in timed[:12]]
-    worst, worst_name = max((small, name) for small, name, _ in slowest)
-    growth, growth_name = max((seconds(make(10 * SIZE), 2) / small, name) for small, name, make in slowest)
+    # The slowest shapes stop at the parser's limits, so the plain runs, which do not, are grown as well.
+    plain = set(map(repr, RUNS))
+    chosen = [shape for place, shape in enumerate(timed) if place < 12 or shape[1] in plain]
+    again = [(seconds(make(SIZE), 3), name, make) for _, name, make in chosen]
+    worst, worst_name = max((small, name) for small, name, _ in again)
+    growth, growth_name = max((seconds(make(10 * SIZE), 2) / small, name) for small, name, make in again)
     refusal, start_up = refusal_seconds(), min(start_up_seconds() for _ in range(3))
     results = [
         (rate >= 500, f"{rate:,.0f} bodies a second (target 500)"),
