@@ -12,10 +12,14 @@ from app.store.tables.ledger import ActionRow, Decision
 from app.web import webhook
 from app.worker.registry import all_tasks, run_task
 
+# Real time passes too, so on a slow machine a job that keeps putting itself off is always due. It goes last.
 NEXT_JOB = text("""
     SELECT id, task_name, args, greatest(extract(epoch FROM scheduled_at - now()), 0) AS wait
-    FROM procrastinate_jobs WHERE status = 'todo' AND task_name <> ALL(:held)
-    ORDER BY wait, queue_name DESC, priority DESC, id LIMIT 1
+    FROM procrastinate_jobs job WHERE status = 'todo' AND task_name <> ALL(:held)
+    ORDER BY wait,
+        scheduled_at > (SELECT at FROM procrastinate_events WHERE job_id = job.id AND type = 'deferred'),
+        queue_name DESC, priority DESC, id
+    LIMIT 1
 """)
 
 
