@@ -133,5 +133,5 @@ def _vouch(runtime: Runtime, running: set[int], stop: threading.Event) -> None:
 
 
 def _describe(error: Exception) -> str:
-    first_line = str(error).partition("\n")[0]
+    first_line = str(error).strip().partition("\n")[0]
     return storable(mask_secrets(f"{type(error).__name__}: {first_line}"))[:500]

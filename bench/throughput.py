@@ -1,0 +1,286 @@
+"""How fast real `samecause` processes are, each figure beside its baseline.
+
+usage: python bench/throughput.py [webhook] [latency] [workers] [memory]        (default: all four)
+
+webhook   deliveries accepted a second, beside a bare FastAPI route that inserts one row
+latency   from a new issue's webhook to its comment with 100,000 issues stored, beside 1,000
+workers   a backlog worked off by two workers, beside one, when GitHub takes 100 ms a call
+memory    the server's memory after 10,000 deliveries, beside that after the first 2,000
+
+GitHub is the tests' fake, writes are not paced, and the embedding model is the real one. Postgres is the server
+of TEST_DATABASE_URL, or else an embedded one. The stored issues are those of synthetic.py.
+"""
+
+import argparse
+import multiprocessing
+import random
+import secrets
+import signal
+import socket
+import statistics
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import psycopg
+import synthetic
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.concurrency import run_in_threadpool
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg_pool import ConnectionPool
+
+from app.web.server import listen
+from tests.chaos.traffic import Traffic
+from tests.fake_github import FakeGitHub
+from tests.model import MODEL_DIR, real_embedder
+from tests.processes import UNPACED, Service, environment, eventually, free_port, open_folder
+
+SMALL = 1_000
+CONNECTIONS, ROUNDS, DELIVERIES_A_ROUND = 8, 5, 1_000
+WARM_UP, TIMED_ISSUES = 5, 60
+BACKLOG, GITHUB_SECONDS = 150, 0.1
+MEMORY_STEP, UNPROCESSED_AT_MOST = 2_000, 100
+
+_BUSY = """
+    SELECT EXISTS (SELECT FROM procrastinate_jobs
+                   WHERE status = 'doing' OR status = 'todo' AND coalesce(scheduled_at, now()) < now() + '2 s')
+        OR EXISTS (SELECT FROM actions WHERE state IN ('pending', 'sending'))
+"""
+
+
+@dataclass
+class Site:
+    """A copy of a synthetic database, a fake GitHub, and the processes between the two."""
+
+    github: FakeGitHub
+    url: str
+    folder: Path
+    stack: ExitStack
+
+    def start(self, command, *options):
+        settings = {
+            "SAMECAUSE_MODEL_DIR": str(MODEL_DIR),
+            "SAMECAUSE_PUBLIC_URL": "https://samecause.example",
+        }
+        env = environment(
+            self.folder, DATABASE_URL=self.url, **self.github.environment, **UNPACED, **settings
+        )
+        log = self.folder / f"{command}-{secrets.token_hex(3)}.log"
+        service = self.stack.enter_context(Service(command, env, log, *options))
+        service.wait_until_ready()
+        return service
+
+    def deliver(self, server):
+        statuses = self.github.outbox.deliver(f"{server.url}/webhook")
+        assert set(statuses) <= {202}, statuses
+        return len(statuses)
+
+    def wait_until_idle(self, server):
+        with psycopg.connect(self.url, autocommit=True) as connection:
+            eventually(lambda: not self.deliver(server) and not connection.execute(_BUSY).fetchone()[0], 3600)
+
+    def ask(self, query):
+        with psycopg.connect(self.url) as connection:
+            return connection.execute(query).fetchone()[0]
+
+
+@contextmanager
+def site(issues):
+    kept, name = synthetic.database(issues), f"bench_copy_{secrets.token_hex(6)}"
+    with ExitStack() as stack:
+        admin = stack.enter_context(psycopg.connect(kept, dbname="postgres", autocommit=True))
+        admin.execute(f"CREATE DATABASE {name} TEMPLATE {conninfo_to_dict(kept)['dbname']}")
+        stack.callback(admin.execute, f"DROP DATABASE {name} WITH (FORCE)")
+        github, folder = stack.enter_context(FakeGitHub()), stack.enter_context(open_folder())
+        yield Site(github, make_conninfo(kept, dbname=name), folder, stack)
+
+
+def webhook():
+    with site(SMALL) as here:
+        port = free_port()
+        bare = multiprocessing.get_context("spawn").Process(target=_serve_bare_route, args=(here.url, port))
+        bare.start()
+        here.stack.callback(bare.join)
+        here.stack.callback(bare.terminate)
+        repo = here.github.repository()
+        here.github.outbox.take()
+        thread = synthetic.thread(1, datetime.now(UTC), datetime.now(UTC))
+        repo.open_issue(thread.issue.title, thread.issue.body)
+        [delivery] = here.github.outbox.take()
+        alone = here.start("serve", "--no-worker")
+        eventually(lambda: _accepts(port))
+        rounds = [(_flood(port, delivery), _flood(alone.port, delivery)) for _ in range(1 + ROUNDS)][1:]
+        assert here.ask("SELECT count(*) FROM deliveries") == (1 + ROUNDS) * DELIVERIES_A_ROUND
+        busy = here.start("serve")
+        beside_worker = statistics.median(_flood(busy.port, delivery) for _ in range(3))
+    baseline, ours = map(statistics.median, zip(*rounds, strict=True))
+    print(f"webhook: {len(delivery.body):,} bytes each, over {CONNECTIONS} connections")
+    print(f"  bare route                   {baseline:6,.0f} a second")
+    print(f"  serve --no-worker            {ours:6,.0f} a second, {ours / baseline:.2f} of it")
+    print(
+        f"  serve, its worker flat out   {beside_worker:6,.0f} a second, {beside_worker / baseline:.2f} of it"
+    )
+
+
+def _serve_bare_route(url, port):
+    app, pool = FastAPI(), ConnectionPool(url, min_size=CONNECTIONS, open=True)
+
+    def insert(body):
+        with pool.connection() as connection:
+            connection.execute("INSERT INTO bare (body) VALUES (%s)", [body])
+
+    @app.post("/webhook", status_code=202)
+    async def receive(request: Request):
+        await run_in_threadpool(insert, await request.body())
+
+    with pool.connection() as connection:
+        connection.execute("CREATE TABLE bare (id bigserial PRIMARY KEY, body bytea)")
+    uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listen("127.0.0.1", port)])
+
+
+def _accepts(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def _flood(port, delivery):
+    """Deliveries a second. An HTTP client would take more of the machine than the server does."""
+    body, headers = delivery.body, delivery.headers | {"Host": "localhost", "X-GitHub-Delivery": "{}"}
+    lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
+    head = f"POST /webhook HTTP/1.1\r\n{lines}Content-Length: {len(body)}\r\n\r\n"
+
+    def send(count):
+        with socket.create_connection(("127.0.0.1", port)) as line, line.makefile("rb") as answers:
+            for _ in range(count):
+                line.sendall(head.format(secrets.token_hex(16)).encode() + body)
+                status, *fields = iter(answers.readline, b"\r\n")
+                assert b" 202 " in status, status
+                answers.read(next(int(f[15:]) for f in fields if f.lower().startswith(b"content-length:")))
+
+    began = time.perf_counter()
+    with ThreadPoolExecutor(CONNECTIONS) as senders:
+        list(senders.map(send, [DELIVERIES_A_ROUND // CONNECTIONS] * CONNECTIONS))
+    return DELIVERIES_A_ROUND / (time.perf_counter() - began)
+
+
+def latency(issues):
+    print(f"latency: {TIMED_ISSUES} new issues, one at a time, that each repeat a stored error")
+    for stored in (SMALL, issues):
+        with site(stored) as here:
+            server = here.start("serve")
+            repo = _install(here, server, stored)
+            seconds, reports = [], _repeats(stored)
+            while len(seconds) < WARM_UP + TIMED_ISSUES:
+                issue = repo.open_issue(*next(reports))
+                began = time.perf_counter()
+                here.deliver(server)
+                eventually(lambda issue=issue: issue.bot_comments, 60, pause=0.005)
+                seconds.append(time.perf_counter() - began)
+                here.wait_until_idle(server)
+        cuts = statistics.quantiles(seconds[WARM_UP:], n=20)
+        print(f"  {stored:7,} stored   median {cuts[9]:.2f} s, p95 {cuts[18]:.2f} s")
+
+
+def _install(here, server, stored):
+    """The App adopts the stored repository, and all that this sets off ends."""
+    repo = here.github.repository(synthetic.FULL_NAME)
+    repo.last_number = stored
+    here.wait_until_idle(server)
+    return repo
+
+
+def _repeats(stored):
+    """Titles and bodies in new words, each with the traceback of a stored issue."""
+    now = datetime.now(UTC)
+    for back in range(SMALL):
+        old, new = (synthetic.thread(number, now, now).issue for number in (stored - back, stored + 1 + back))
+        if tracebacks := [part for part in old.body.split("\n\n") if "Traceback" in part]:
+            *prose, heading, versions = (part for part in new.body.split("\n\n") if "Traceback" not in part)
+            yield new.title, "\n\n".join([*prose, *tracebacks, heading, versions])
+
+
+def workers():
+    print(
+        f"workers: {BACKLOG} new issues, each due a comment and a label; {GITHUB_SECONDS * 1000:.0f} ms a call"
+    )
+    one, two = _work_off(1), _work_off(2)
+    print(f"  one worker    {one:5.1f} issues a second")
+    print(f"  two workers   {two:5.1f} issues a second, {two / one:.2f} times as many")
+
+
+def _work_off(count):
+    with site(SMALL) as here:
+        server = here.start("serve", "--no-worker")
+        processes = [here.start("worker").process for _ in range(count)]
+        repo, reports = _install(here, server, SMALL), _repeats(SMALL)
+        for _ in range(WARM_UP * count):
+            repo.open_issue(*next(reports))
+        here.wait_until_idle(server)
+        here.github.faults.latency = GITHUB_SECONDS
+        backlog = [repo.open_issue(*next(reports)) for _ in range(BACKLOG)]
+        with _held_still(processes):
+            here.deliver(server)
+        began = time.perf_counter()
+        eventually(lambda: all(issue.bot_comments and issue.labels for issue in backlog), 900, pause=0.05)
+        return BACKLOG / (time.perf_counter() - began)
+
+
+@contextmanager
+def _held_still(processes):
+    try:
+        for process in processes:
+            process.send_signal(signal.SIGSTOP)
+        yield
+    finally:
+        for process in processes:
+            process.send_signal(signal.SIGCONT)
+
+
+def memory(deliveries):
+    print("memory: `serve` under mixed traffic, each delivery processed")
+    with site(SMALL) as here:
+        server = here.start("serve")
+        traffic = Traffic(here.github, [here.github.repository()], random.Random(1), causes=100)
+        here.wait_until_idle(server)
+        sent, sizes = 0, []
+        for goal in range(MEMORY_STEP, deliveries + 1, MEMORY_STEP):
+            while sent < goal:
+                for _ in range(UNPROCESSED_AT_MOST):
+                    traffic.step()
+                sent += here.deliver(server)
+                eventually(
+                    lambda: not here.ask("SELECT count(*) FROM deliveries WHERE processed_at IS NULL"), 900
+                )
+            sizes.append(int(subprocess.check_output(["ps", "-o", "rss=", str(server.process.pid)])) / 1024)
+            print(
+                f"  after {goal:6,}   {sizes[-1]:4.0f} MB, {sizes[-1] / sizes[0]:.2f} of the first",
+                flush=True,
+            )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*")
+    parser.add_argument("--issues", type=int, default=100_000, help="how many are stored, for latency")
+    parser.add_argument("--deliveries", type=int, default=10_000, help="how many are sent, for memory")
+    options = parser.parse_args()
+    parts = {
+        "webhook": webhook,
+        "latency": lambda: latency(options.issues),
+        "workers": workers,
+        "memory": lambda: memory(options.deliveries),
+    }
+    if unknown := set(options.parts) - parts.keys():
+        parser.error(f"there is no part {unknown.pop()}")
+    real_embedder()
+    for name in options.parts or parts:
+        parts[name]()
+
+
+if __name__ == "__main__":
+    main()
