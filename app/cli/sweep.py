@@ -1,5 +1,6 @@
 """`samecause sweep`"""
 
+import gc
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -38,6 +39,8 @@ def sweep(
     ] = False,
 ) -> None:
     """Run the stale sweep now, and return when its writes are done. A server may be running, or not."""
+    # A plan holds a few objects for every open issue, and collecting among them took a quarter of the time.
+    gc.set_threshold(200_000)
     settings = load_settings()
     configure_logging(settings)
     problems: list[str] = []

@@ -11,9 +11,9 @@ SAMECAUSE = Path(sys.executable).with_name("samecause")
 
 
 @pytest.fixture
-def sweep(github, settings):
+def sweep(github, settings, db):
     environment = os.environ | github.environment
-    environment |= {"DATABASE_URL": settings.database_url, "SAMECAUSE_DATA_DIR": str(settings.data_dir)}
+    environment |= {"DATABASE_URL": db.url, "SAMECAUSE_DATA_DIR": str(settings.data_dir)}
     environment |= {"SAMECAUSE_WRITE_INTERVAL": "0"}
     return lambda *flags: subprocess.run(
         [SAMECAUSE, "sweep", *flags], env=environment, capture_output=True, text=True, timeout=120
