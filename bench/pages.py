@@ -34,6 +34,8 @@ BUDGET_MS = 300
 REQUESTS, WARM_UP = 20, 2
 
 USE = """
+    UPDATE turns SET whose = 'reporter', reason = 'a maintainer asked a question' WHERE issue_id % 4 = 0;
+
     UPDATE issues SET labels = labels || '{stale}'
     WHERE number % 10 = 0 AND id IN (SELECT issue_id FROM turns WHERE whose = 'reporter');
 
@@ -130,6 +132,7 @@ def pages(runtime: Runtime, issues: int) -> dict[str, Callable[[], Request]]:
         "Search, a middling word": lambda: search(word(100, 2_000)),
         "Search, a common word": lambda: search(word(0, 20)),
         "Search, a phrase": lambda: search(f'"{word(0, 50)} {word(0, 50)}"'),
+        "Search, three words": lambda: search(f"{word(0, 100)} {word(0, 100)} {word(0, 1_000)}"),
         "Search, in titles": lambda: search(f"{word(0, 300)} in:title"),
         "Search, a word left out": lambda: search(f"is:open -{word(0, 300)}"),
         "Search, label and state": lambda: search(f"is:open label:{chance.choice(synthetic.LABELS)}"),
@@ -138,6 +141,9 @@ def pages(runtime: Runtime, issues: int) -> dict[str, Callable[[], Request]]:
         "Search, commenter": lambda: search(f"commenter:maintainer{chance.randint(1, 8)}"),
         "Search, error": lambda: search(f"error:{chance.choice(synthetic.ERRORS)}"),
         "Search, version": lambda: search(f"version:torch>=2.{chance.randint(0, 7)}"),
+        "Search, a rare version": lambda: search(
+            f"version:synthetic>={chance.choice(('1.29', '1.30', '2'))}"
+        ),
         "Search, turn": lambda: search("turn:maintainers no:response"),
         "Search, a pasted log": lambda: (f"{base}/issues", {"q": chance.choice(logs)}),
         "An issue": lambda: get(f"/issues/{chance.choice(triaged)}"),

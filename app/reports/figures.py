@@ -107,23 +107,27 @@ def fates(session: Session, repository: Repository, timeline: Timeline) -> Fates
             Issue.repository_id == repository.id,
             Issue.created_at >= timeline.start,
         )
+        .cte()
     )
-    # Rejecting a link takes it out of the comment.
+    # Rejecting a link takes it out of the comment. Testing for NULL first spares the others this look-up.
     commented = exists().where(
         ActionRow.issue_id == Suggestion.issue_id,
         ActionRow.kind == Kind.POST_COMMENT,
         ActionRow.origin == Origin.TRIAGE,
     )
-    was_linked = Suggestion.linked | ((Suggestion.outcome == Outcome.REJECTED) & commented)
+    was_linked = Suggestion.linked | (
+        Suggestion.outcome.is_not(None) & (Suggestion.outcome == Outcome.REJECTED) & commented
+    )
     issues = func.count(distinct(Suggestion.issue_id))
     counts = session.execute(
         select(
+            select(func.count()).select_from(live).scalar_subquery(),
             issues,
             issues.filter(Suggestion.outcome == Outcome.CONFIRMED),
             issues.filter(Suggestion.outcome == Outcome.REJECTED),
             issues.filter(Suggestion.outcome == Outcome.LABEL_REMOVED),
             issues.filter(Suggestion.thumbs_up > 0),
             issues.filter(Suggestion.thumbs_down > 0),
-        ).where(Suggestion.repository_id == repository.id, was_linked, Suggestion.issue_id.in_(live))
+        ).where(Suggestion.repository_id == repository.id, was_linked, Suggestion.issue_id.in_(select(live)))
     ).one()
-    return Fates(session.scalars(select(func.count()).select_from(live.subquery())).one(), *counts)
+    return Fates(*counts)

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Select, exists, func, select
 from sqlalchemy.orm import Session, aliased
 
-from app.reports.issues import IssueSummary, summaries
+from app.reports.issues import IssueSummary, among, summaries
 from app.reports.links import Candidate, candidates, may_see
 from app.reports.paging import Page, Paging, page_of
 from app.reports.search.conditions import IS_RESPONSE
@@ -59,7 +59,12 @@ def queue_sizes(
         .where(Issue.repository_id == repository.id, Issue.state == "open")
     ).one()
     return QueueSizes(
-        turns[0], turns[1], turns[2], turns[3], turns[4], _count(session, _undecided(repository, visible))
+        turns[0],
+        turns[1],
+        turns[2],
+        turns[3],
+        turns[4],
+        _count(session, _undecided(session, repository, visible)),
     )
 
 
@@ -86,7 +91,7 @@ def likely_duplicates(
     session: Session, repository: Repository, paging: Paging, visible: Collection[int]
 ) -> Page[LikelyDuplicate]:
     """Open issues, new and old, with a link that nobody has judged yet. The surest come first."""
-    query = _undecided(repository, visible).order_by(
+    query = _undecided(session, repository, visible).order_by(
         func.max(Suggestion.confidence).desc(), Suggestion.issue_id.desc()
     )
     ids, total = _page(session, query, paging)
@@ -98,20 +103,20 @@ def likely_duplicates(
     return page_of(items, total, paging)
 
 
-def _undecided(repository: Repository, visible: Collection[int]) -> Select[Any]:
+def _undecided(session: Session, repository: Repository, visible: Collection[int]) -> Select[Any]:
     target = aliased(Issue)
+    hidden = session.scalars(select(Repository.id).where(~may_see(visible))).all()
+    is_hidden = exists().where(target.id == Suggestion.target_id, among(target.repository_id, hidden))
     return (
         select(Suggestion.issue_id)
         .join(Issue, Issue.id == Suggestion.issue_id)
-        .join(target, target.id == Suggestion.target_id)
-        .join(Repository, Repository.id == target.repository_id)
         .where(
             Suggestion.repository_id == repository.id,
             Suggestion.linked,
             Suggestion.outcome.is_(None),
             Issue.repository_id == repository.id,
             Issue.state == "open",
-            may_see(visible),
+            ~is_hidden,
             ~exists().where(DuplicateLink.issue_id == Suggestion.issue_id),
         )
         .group_by(Suggestion.issue_id)

@@ -1,4 +1,4 @@
-"""Full-text search, kept current by triggers so that no writer can forget it."""
+"""Full-text search, kept current by triggers so that no writer can forget it; the dashboard's indexes."""
 
 from alembic import op
 
@@ -27,6 +27,13 @@ CREATE TABLE search_texts (
 CREATE INDEX search_texts_issue_id_idx ON search_texts (issue_id);
 CREATE INDEX search_texts_comment_id_idx ON search_texts (comment_id);
 CREATE INDEX search_texts_words_idx ON search_texts USING gin (words);
+CREATE INDEX search_texts_title_idx ON search_texts USING gin (ts_filter(words, '{a}')) WHERE comment_id IS NULL;
+
+-- Counts and charts over a whole repository read these instead of the wide rows.
+CREATE INDEX issues_summary_idx ON issues (repository_id, state, id) INCLUDE (created_at, closed_at);
+CREATE INDEX analyses_errors_idx ON analyses (repository_id, issue_id) INCLUDE (fingerprint)
+    WHERE fingerprint IS NOT NULL;
+CREATE INDEX suggestions_judged_idx ON suggestions (repository_id) WHERE outcome IS NOT NULL;
 
 CREATE FUNCTION search_issue() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN

@@ -45,7 +45,7 @@ class Tracker:
         with self.runtime.db.transaction() as session:
             session.add(Release(repository_id=self.repository.id, tag=tag, published_at=self.ago(days)))
 
-    def store(self):
+    def store(self, derive=True):
         """Store what was added, with its analyses and turns."""
         runtime, repository_id = self.runtime, self.repository.id
         with runtime.db.transaction() as session:
@@ -53,9 +53,10 @@ class Tracker:
             for thread, fixed_by in self._waiting:
                 issues[thread.issue.number].fixed_by_pull = fixed_by
         self._waiting = []
-        while index_pending(runtime.db, runtime.embedder, repository_id, 200):
-            pass
-        refresh_turns(runtime, repository_id)
+        if derive:
+            while index_pending(runtime.db, runtime.embedder, repository_id, 200):
+                pass
+            refresh_turns(runtime, repository_id)
         return self
 
     def read(self, report, *arguments):

@@ -8,8 +8,8 @@ from functools import reduce
 from typing import Any, assert_never
 
 from sqlalchemy import (
-    BigInteger,
     ColumnElement,
+    Numeric,
     SQLColumnExpression,
     Text,
     and_,
@@ -17,7 +17,6 @@ from sqlalchemy import (
     exists,
     false,
     func,
-    literal,
     literal_column,
     or_,
     true,
@@ -41,7 +40,7 @@ from app.reports.search.query import (
 )
 from app.store.tables.matching import StoredAnalysis
 from app.store.tables.mirror import Comment, DuplicateLink, Issue
-from app.store.tables.search import SearchText
+from app.store.tables.search import TITLE_WORDS, SearchText
 from app.store.tables.stale import Turn
 
 Test = ColumnElement[bool]
@@ -129,6 +128,12 @@ class Translator:
         if not texts:
             return false()
         query = phrases(texts, "&&")
+        if self.places == {Place.TITLE}:
+            return exists().where(
+                SearchText.issue_id == Issue.id,
+                SearchText.comment_id.is_(None),
+                TITLE_WORDS.bool_op("@@")(query),
+            )
         if self.places != frozenset(Place):
             # No function sets a query's weights, so they are written after each quoted word of its text.
             weights = "".join(_WEIGHTS[place] for place in self.places)
@@ -154,9 +159,11 @@ def _is_version(value: ColumnElement[str], wanted: Version) -> Test:
         following = func.substr(value, len(wanted.version) + 1, 1)
         return and_(func.starts_with(func.lower(value), wanted.version), ~following.regexp_match("[0-9]"))
     parts = [int(part) for part in wanted.version.split(".")]
-    padded = func.substring(value, r"^[0-9]{1,9}(?:\.[0-9]{1,9})*").op("||")(".0" * len(parts))
-    given = cast(func.string_to_array(padded, ".", type_=ARRAY(Text))[1 : len(parts)], ARRAY(BigInteger))
-    test: Test = _COMPARISONS[wanted.operator](given, literal(parts, ARRAY(BigInteger)))
+    # Its leading digits and dots. A regular expression would take most of the search's time.
+    digits = func.left(value, func.length(value) - func.length(func.ltrim(value, "0123456789.")))
+    padded = func.nullif(func.rtrim(digits, "."), "").op("||")(".0" * len(parts))
+    given = func.string_to_array(padded, ".", "", type_=ARRAY(Text))[1 : len(parts)]
+    test: Test = _COMPARISONS[wanted.operator](cast(given, ARRAY(Numeric)), cast(parts, ARRAY(Numeric)))
     return test
 
 
@@ -181,8 +188,9 @@ def _equals(field: Field, value: str) -> Test:
     lowered = func.lower(value)
     match field:
         case Field.LABEL | Field.ASSIGNEE:
-            names = func.unnest(Issue.labels if field is Field.LABEL else Issue.assignees).column_valued()
-            return exists().where(func.lower(names) == lowered).correlate(Issue)
+            # Searching the joined names is several times quicker than unnesting each issue's array.
+            names = func.array_to_string(Issue.labels if field is Field.LABEL else Issue.assignees, "\n")
+            return func.strpos(func.lower(func.concat("\n", names, "\n")), func.lower(f"\n{value}\n")) > 0
         case Field.AUTHOR | Field.MILESTONE | Field.REASON:
             column = {Field.AUTHOR: Issue.author, Field.MILESTONE: Issue.milestone}.get(
                 field, Issue.state_reason

@@ -23,8 +23,11 @@ from app.store.tables.search import SearchText
 
 # A search for words stops counting here, and only this many of its newest results are ranked.
 WINDOW = 1000
+# A search by qualifiers alone stops here, so that one pass gives both its page and its count.
+MOST_COUNTED = 10_000
 TIME_LIMIT_SECONDS = 10
 _EXPORT_BATCH = 1000
+_PROBED, _COMMON_AMONG_THEM = 1500, 60
 
 _NEWEST = (Issue.created_at.desc(), Issue.id.desc())
 _ORDERS: dict[Sort, tuple[ColumnElement[Any], ...]] = {
@@ -71,15 +74,16 @@ class _Plan:
 def search(runtime: Runtime, repository: Repository, query: Query, paging: Paging) -> Results:
     plan = _plan(runtime, repository, query)
     with _limited(runtime) as session:
-        if plan.words or plan.pasted:
-            most = max(WINDOW, paging.end) if plan.words else None
-            ids = _ordered_ids(session, plan, most and most + 1)
-            total, exact = len(ids[:most]), most is None or len(ids) <= most
+        if query.log or query.condition.parts:
+            most = max(WINDOW if plan.words else MOST_COUNTED, paging.end)
+            stop_early = not plan.words or _is_common(session, repository, plan)
+            ids = _ordered_ids(session, plan, most + 1 if stop_early else None)
+            total, exact = len(ids[:most]), len(ids) <= most
             ids = ids[paging.start : paging.end]
         else:
             total, exact = session.scalars(plan.ids.with_only_columns(func.count(Issue.id))).one(), True
             page = plan.ids.order_by(*_ORDERS[plan.sort]).offset(paging.start).limit(paging.per_page)
-            ids = list(session.scalars(page)) if paging.start < total else []
+            ids = list(session.scalars(page))
         items = list(summaries(session, ids).values())
     return Results(items, total, paging.page, paging.per_page, exact, plan.sort, plan.pasted)
 
@@ -126,6 +130,16 @@ def _read_log(runtime: Runtime, repository: Repository, log: Log) -> tuple[Paste
         _, matches = match_text(runtime.db, runtime.embedder, repository.id, "", log.text, runtime.clock())
         ids = [match.issue_id for match in matches]
     return pasted, list(dict.fromkeys(ids))
+
+
+def _is_common(session: Session, repository: Repository, plan: _Plan) -> bool:
+    """Given a limit, Postgres reads issues in order until it has enough: all of them, for a rare phrase.
+
+    It cannot tell a rare phrase of common words from a common one, so this tries the newest issues.
+    """
+    newest = select(Issue.id).where(Issue.repository_id == repository.id).order_by(*_NEWEST).limit(_PROBED)
+    found = plan.ids.with_only_columns(func.count(Issue.id)).where(Issue.id.in_(newest.correlate(None)))
+    return session.scalars(found).one() >= _COMMON_AMONG_THEM
 
 
 def _ordered_ids(session: Session, plan: _Plan, limit: int | None) -> list[int]:

@@ -1,10 +1,13 @@
-"""The words that the dashboard searches. Triggers write them; code only reads."""
+"""The words that the dashboard searches, which triggers write, and the indexes that only it needs."""
 
-from sqlalchemy import Index
+from sqlalchemy import Index, func, literal_column
 from sqlalchemy.dialects.postgresql import TSVECTOR
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.store.tables.base import Base, owned_by
+from app.store.tables.ledger import Suggestion
+from app.store.tables.matching import StoredAnalysis
+from app.store.tables.mirror import Issue
 
 
 class SearchText(Base):
@@ -17,3 +20,28 @@ class SearchText(Base):
     issue_id: Mapped[int] = mapped_column(owned_by("issues"), index=True)
     comment_id: Mapped[int | None] = mapped_column(owned_by("comments"), index=True)
     words: Mapped[str] = mapped_column(TSVECTOR)
+
+
+TITLE_WORDS = func.ts_filter(SearchText.words, literal_column("""'{a}'::"char"[]"""))
+
+Index(
+    "search_texts_title_idx",
+    TITLE_WORDS,
+    postgresql_using="gin",
+    postgresql_where=SearchText.comment_id.is_(None),
+)
+Index(
+    "issues_summary_idx",
+    Issue.repository_id,
+    Issue.state,
+    Issue.id,
+    postgresql_include=["created_at", "closed_at"],
+)
+Index(
+    "analyses_errors_idx",
+    StoredAnalysis.repository_id,
+    StoredAnalysis.issue_id,
+    postgresql_include=["fingerprint"],
+    postgresql_where=StoredAnalysis.fingerprint.is_not(None),
+)
+Index("suggestions_judged_idx", Suggestion.repository_id, postgresql_where=Suggestion.outcome.is_not(None))

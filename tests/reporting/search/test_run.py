@@ -145,6 +145,7 @@ def numbers(tracker, text, **paging):
         ("version:python>=3.10", {2, 3}),
         ("version:python<=3.9", {1}),
         ("version:widgets>1.2", {1}),
+        ("version:widgets>=1.2.0.1", {1}),
         ("version:widgets", {1, 2}),
         ("version:3.12", {2}),
     ],
@@ -204,11 +205,19 @@ def test_a_word_in_the_title_ranks_first_unless_an_order_is_given(widgets):
     assert numbers(widgets, "codec sort:created") == [6, 3, 1]
 
 
-def test_past_the_window_the_count_is_a_floor_and_paging_loses_nothing(widgets, monkeypatch):
-    monkeypatch.setattr(run, "WINDOW", 2)
-    pages = [search(widgets, "codec", page, per_page=1) for page in (1, 2, 3)]
-    assert [(page.total, page.total_is_exact) for page in pages] == [(2, False), (2, False), (3, True)]
-    assert sorted(page.items[0].number for page in pages) == [1, 3, 6]
+def test_past_the_window_the_count_is_a_floor_and_paging_loses_nothing(widgets):
+    many, size = Tracker(widgets.runtime, "acme/many"), run.WINDOW + 20
+    for number in range(size):
+        many.add("Slow" if number % 2 else "Other", "It is slow.", opened=size - number)
+    many.store(derive=False)
+    pages = [search(many, "slow", page, per_page=400) for page in (1, 2, 3)]
+    assert [(page.total, page.total_is_exact) for page in pages] == [
+        (1000, False),
+        (1000, False),
+        (size, True),
+    ]
+    assert sorted(issue.number for page in pages for issue in page.items) == list(range(1, size + 1))
+    assert {issue.title for issue in pages[0].items} == {"Slow"}
 
 
 def test_a_pasted_log_finds_its_cause_whatever_its_paths(widgets):
