@@ -105,6 +105,7 @@ _COMMON = (
     r"^assertion: .*(getOperand|getType\(\)|getParamType|isa<|\bTy &&)",
     r"TOML parse error at line \d+, column \d+(: \S+( \S+)?)?$",
     r"^(Scanner|Parser)Error: (while (parsing|scanning)|mapping values are not allowed)",
+    r"SSL certificate problem|Peer certificate cannot be authenticated",
     # Argument parsers
     r"(?i)required arguments? (were|was) not (provided|supplied)|arguments are required",
     r"(?i)unrecognized (argument|option|subcommand|flag)|unexpected argument",

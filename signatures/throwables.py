@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 
 from signatures.context import read_passage
-from signatures.finding import Finding, Link, Parsed
+from signatures.finding import Finding, Link, Parsed, Verdict
 from signatures.log import Log, text_after, unwrap
+from signatures.model import Role
 
 TYPE = (
     r"(?:(?:[A-Za-z_][\w$]{0,60}\.){0,12}(?:[A-Z_][\w$]{0,80}?)?(?:Error|Exception|Throwable)(?:\$\w+)?"
@@ -29,6 +30,7 @@ _NOT_A_DETAIL = re.compile(
 )
 _GLUED = re.compile(r"(?<=\s)('[\w.]+')[A-Za-z]{2}.*")
 _DOUBLED_TYPE = re.compile(r"(\w{3,60}?(?:Error|Exception))\1+(?:: ?)+")
+_CARRIER = Verdict(Role.WRAPPER, "Its message is another process's traceback.")
 
 
 def find_head(text: str) -> re.Match[str] | None:
@@ -45,7 +47,10 @@ def read_throwable(log: Log, index: int, start: int) -> Parsed | None:
     text, end = _disentangle(passage.text), passage.end
     if text.endswith(":") and (detail := text_after(log, end - 1)) and not _NOT_A_DETAIL.match(detail):
         text, end = unwrap(log, end, f"{text} {detail}")
-    outer = replace(_finding(text, index), evidence=passage.evidence, verdict=passage.verdict)
+    carries = text.endswith(":") and text_after(log, end - 1).startswith("Traceback (")
+    outer = replace(
+        _finding(text, index), evidence=passage.evidence, verdict=_CARRIER if carries else passage.verdict
+    )
     findings = [outer]
     while len(findings) < 6 and (inner := _inner(findings[-1])):
         findings.append(replace(inner, evidence=outer.evidence, verdict=outer.verdict, link=Link.CAUSED))

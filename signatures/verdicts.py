@@ -13,7 +13,8 @@ _TABLE: dict[Verdict, tuple[str, ...]] = {
         r"cannot find -l(aio|cufile)\b",
         r"^df: .*\.triton/autotune.?: No such file",
     ),
-    Verdict(Role.NOISE, "A configure script tries this on purpose, to learn what the compiler does."): (
+    Verdict(Role.NOISE, "The build tries this on purpose, to learn what the compiler does."): (
+        r"cannot find -lpthreads\b",
         r"unrecognized (command.line )?option .-(V|qversion|version).(;|$)|ac_nonexistent\.h",
     ),
     Verdict(Role.NOISE, "The message itself says that this is harmless."): (
@@ -40,6 +41,7 @@ _TABLE: dict[Verdict, tuple[str, ...]] = {
         r"(Call to `[^`]*` failed|[Bb]uild backend (failed|returned an error))",
         r"(?i)failed with (exit|error) (code|status):? \d+\)?\.?$|returned a non-zero code",
         r"(?i)non-zero exit (code|status)",
+        r"^Cargo build finished with|^Git operation failed$",
         r"Bad exit status from|^srun: error: .*(Exited with exit code|Terminated)",
         r"^CMake Error: Error generating",
         r"did not complete successfully|executor failed running",
@@ -90,6 +92,7 @@ _TABLE: dict[Verdict, tuple[str, ...]] = {
         r"InvocationTargetException:?$|TargetInvocationException",
         r"ExceptionInInitializerError:?$|TypeInitializationException",
         r"BackendCompilerFailed: .*raised:$|Graph execution error: Detected at node",
+        r"Py4JJavaError: An error occurred while calling|^Detected at node|^\d+ root error",
         r"Internal Triton PTX codegen error|AggregateError: All promises were rejected",
         r"ExceptionGroup: |One or more errors occurred",
         r"because of the following error( \(look up to see its traceback\))?:?$",

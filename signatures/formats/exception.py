@@ -26,8 +26,8 @@ def parse(log: Log, index: int) -> Parsed | None:
         return None
     if _is_documented(log, index) or _WISHED_FOR.search(text, 0, head.start()):
         return Parsed((), index + 1)
-    if head["type"] == "Exception" and head.start() and head.end() == len(text):
-        return None
+    if head["type"] == "Exception" and head.end() == len(text):
+        return None  # With no stack above it, this is a reporter's heading.
     if not (parsed := read_throwable(log, index, head.start())):
         return Parsed((), index + 1)
     outer = parsed.findings[0]

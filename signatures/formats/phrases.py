@@ -40,7 +40,8 @@ def parse(log: Log, index: int) -> Parsed | None:
     found = _PHRASE.search(log[index].text)
     if not found or not (passage := read_passage(log, index, found.start())):
         return None
-    evidence = min(passage.evidence, Evidence.STATED)
+    # CMake's window prints the status of an optional package with no dashes in front.
+    evidence = min(passage.evidence, Evidence.LOGGED if found[0].startswith("Could NOT") else Evidence.STATED)
     return one(Finding(found[0], found[0], index, evidence=evidence, verdict=passage.verdict))
 
 

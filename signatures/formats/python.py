@@ -55,7 +55,8 @@ def parse(log: Log, index: int) -> Parsed | None:
     # The script that an issue form asks people to run often fails too, for want of what would not install.
     evidence = Evidence.LOGGED if frames and frames[0].file == "collect_env.py" else Evidence.REPORTED
     first, *inner = (
-        replace(finding, frames=frames, verdict=verdict, evidence=evidence) for finding in parsed.findings
+        replace(finding, frames=frames, verdict=verdict or finding.verdict, evidence=evidence)
+        for finding in parsed.findings
     )
     return Parsed((replace(first, link=chain_link(log, index)), *inner), parsed.end)
 

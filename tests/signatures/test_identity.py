@@ -23,6 +23,7 @@ def traceback(*calls, source="step()", raised):
         "<input>:0:0:0:0: error: linking with gcc failed with code 256",
         "thread 'main' panicked at 'called `Result::unwrap()` on an `Err` value', src/main.rs:4:2",
         "torch._dynamo.exc.BackendCompilerFailed: backend='inductor' raised:",
+        "File \"a.py\", line 1, in fit\nNode: 'loss/Cast'\n2 root error(s) found.",
         "[ERROR] Failed to start the server because something is not right",
     ],
 )
