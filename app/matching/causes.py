@@ -23,7 +23,9 @@ def same_error_member(query: Query, chain: Chain) -> Candidate | None:
 
 def is_catch_all(reports: Sequence[Candidate]) -> bool:
     """Whether an error is spread over unrelated issues, given one report of it from each chain."""
-    if len(reports) < SPREAD:
+    # People give one bug many titles, so it takes more of them where all fail in the same place.
+    stacks = [set(terms_of(part(report.bag, Field.FRAMES)).tolist()) for report in reports]
+    if len(reports) < SPREAD or (len(reports) < 2 * SPREAD and len(set.intersection(*stacks)) >= 2):
         return False
     titles = [set(terms_of(part(report.bag, Field.TITLE)).tolist()) for report in reports]
     overlaps = [len(a & b) / max(len(a | b), 1) for k, a in enumerate(titles) for b in titles[:k]]

@@ -5,8 +5,8 @@ a label, and most are relative to the pool, so that the weights carry over to ot
 """
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -14,12 +14,10 @@ import numpy as np
 
 from app.matching.bags import Field, part
 from app.matching.pool import Candidate, Pool
-from app.matching.similarity import by_meaning, by_terms
+from app.matching.similarity import NEAR, UNRELATED, by_meaning, by_terms, crowding
 from app.matching.vectors import Floats
 
 _NEAREST = 20
-# The cosine of the embeddings of two unrelated issues in one repository.
-_UNRELATED = 0.25
 
 
 @dataclass(frozen=True)
@@ -36,11 +34,11 @@ class Table:
     has_meaning: bool
 
 
-def tabulate(pool: Pool) -> Table:
-    """The pool must not be empty."""
-    measures, meaning = by_terms(pool), by_meaning(pool)
-    likeness = _likeness(measures, meaning)
-    measures |= (meaning or {}) | {"likeness": likeness}
+def tabulate(pool: Pool, *, meaning: bool = True) -> Table:
+    """The pool must not be empty. Without `meaning`, its embeddings are ignored."""
+    measures, embedded = by_terms(pool), by_meaning(pool) if meaning else None
+    likeness = _likeness(measures, embedded)
+    measures |= (embedded or {}) | {"likeness": likeness}
     by_root = defaultdict(list)
     for index in np.argsort(-likeness, kind="stable").tolist():
         by_root[pool.candidates[index].root].append(index)
@@ -52,7 +50,7 @@ def tabulate(pool: Pool) -> Table:
     values = np.maximum.reduceat(np.column_stack(list(measures.values()))[order], starts)
     # A young repository has too few issues to compare with, so unrelated ones are imagined.
     unrelated = np.minimum(
-        values.min(axis=0), [_UNRELATED if name in (meaning or ()) else 0 for name in measures]
+        values.min(axis=0), [UNRELATED if name in (embedded or ()) else 0 for name in measures]
     )
     padding = np.tile(unrelated, (max(_NEAREST - len(values), 0), 1))
     ranked = -np.sort(-np.vstack([values, padding]), axis=0)
@@ -62,8 +60,13 @@ def tabulate(pool: Pool) -> Table:
     columns: dict[str, Floats] = {}
     for k, name in enumerate(measures):
         columns |= {name: values[:, k], f"{name}_gap": gaps[:, k], f"{name}_lift": lifts[:, k]}
-    columns |= _standing(pool, chains) | _citations(pool, chains, likeness) | _about_query(pool, len(chains))
-    return Table(chains, columns, meaning is not None)
+    columns |= _standing(pool, chains) | _causes(pool, chains) | _about_query(pool, len(chains))
+    columns |= _citations(pool, chains, likeness) | _among_open(columns)
+    of_root = dict(zip(by_number, likeness.tolist(), strict=True))
+    columns["root_likeness_gap"] = np.array([of_root[root] for root in by_root]) - likeness.max()
+    if embedded:
+        columns |= crowding(pool.query, [chain.members[0] for chain in chains], columns["likeness"])
+    return Table(chains, columns, embedded is not None)
 
 
 def _likeness(measures: dict[str, Floats], meaning: dict[str, Floats] | None) -> Floats:
@@ -74,21 +77,20 @@ def _likeness(measures: dict[str, Floats], meaning: dict[str, Floats] | None) ->
 
 
 def _standing(pool: Pool, chains: Sequence[Chain]) -> dict[str, Floats]:
-    """Each chain as it stands at this moment."""
-    query, cause = pool.query, pool.query.analysis.cause
+    """Each chain as it stands at this moment. Days and counts are logarithms."""
+    query, authors = pool.query, Counter(candidate.author for candidate in pool.candidates)
 
     def days(since: datetime | None) -> float:
         return math.nan if since is None else max((pool.now - since).total_seconds() / 86_400, 0)
 
-    rows = []
+    amounts, facts = [], []
     for chain in chains:
         root, members = chain.root, chain.members
         activity = [t for m in members for t in (m.created_at, m.last_comment_at, m.last_mentioned_at) if t]
-        rows.append(
+        amounts.append(
             {
                 "age": days(root.created_at),
                 "newest_member_age": days(max(member.created_at for member in members)),
-                "is_open": root.is_open,
                 "closed_for": days(root.closed_at),
                 "was_open_for": days(root.created_at) - days(root.closed_at),
                 "comment_count": root.comments,
@@ -101,30 +103,78 @@ def _standing(pool: Pool, chains: Sequence[Chain]) -> dict[str, Floats]:
                 "duplicates": root.duplicates,
                 "members": len(members),
                 "size": len(root.bag),
+                "size_ratio": abs(len(members[0].bag) - len(query.bag))
+                / (1 + min(len(members[0].bag), len(query.bag))),
+                "others_by_author": authors[root.author] - 1 if root.author else math.nan,
+            }
+        )
+        facts.append(
+            {
+                "is_open": root.is_open,
+                "root_is_closest": members[0] is root,
                 "same_author": query.author is not None and any(m.author == query.author for m in members),
                 "cited_by_query": any(member.number in query.mentions for member in members),
                 "shares_citation": bool(query.mentions)
                 and any(number in query.mentions for member in members for number in member.mentions),
-                "has_cause": members[0].fingerprint is not None,
-                "has_distinctive_cause": members[0].distinctive,
-                "same_cause": cause is not None and any(m.fingerprint == cause.fingerprint for m in members),
             }
         )
-    columns = dict(zip(rows[0], np.array([list(row.values()) for row in rows], dtype=float).T, strict=True))
-    columns["same_cause_chains"] = np.full(len(chains), columns["same_cause"].sum())
+    columns = {name: np.log1p(np.maximum(values, 0)) for name, values in _columns(amounts).items()}
+    columns |= _columns(facts)
     columns["age_rank"] = np.argsort(np.argsort(columns["age"], kind="stable")) / len(chains)
     # Chains come in order of likeness.
-    columns["rank"] = np.arange(len(chains), dtype=float)
-    columns["open_rank"] = np.cumsum(columns["is_open"]) - columns["is_open"]
+    columns["rank"] = np.log1p(np.arange(len(chains), dtype=float))
+    columns["open_rank"] = np.log1p(np.cumsum(columns["is_open"]) - columns["is_open"])
     return columns
+
+
+def _causes(pool: Pool, chains: Sequence[Chain]) -> dict[str, Floats]:
+    cause, rows = pool.query.analysis.cause, []
+    distinctive = cause is not None and cause.distinctive
+    for chain in chains:
+        closest = chain.members[0]
+        same = cause is not None and any(m.fingerprint == cause.fingerprint for m in chain.members)
+        rows.append(
+            {
+                "has_cause": closest.fingerprint is not None,
+                "has_distinctive_cause": closest.distinctive,
+                "same_cause": same,
+                "same_distinctive_cause": same and distinctive,
+                "same_cause_and_open": same and chain.root.is_open,
+                "other_distinctive_cause": distinctive and closest.distinctive and not same,
+                "only_query_has_cause": cause is not None and closest.fingerprint is None,
+                "only_query_lacks_cause": cause is None and closest.fingerprint is not None,
+            }
+        )
+    columns = _columns(rows)
+    sharing = columns["same_cause"].sum()
+    columns["same_cause_chains"] = np.full(len(chains), math.log1p(sharing))
+    columns["share_of_same_cause"] = columns["same_cause"] / max(sharing, 1)
+    return columns
+
+
+def _among_open(columns: dict[str, Floats]) -> dict[str, Floats]:
+    """Most duplicates are of open issues, so the best of those is the one to beat."""
+    is_open = columns["is_open"] > 0
+    found: dict[str, Floats] = {"open_likeness_lift": is_open * columns["likeness_lift"]}
+    for name in ("likeness", "text"):
+        values = np.nan_to_num(columns[name])
+        second, best = np.sort(np.append(values[is_open], [values.min()] * 2))[-2:]
+        found[f"{name}_gap_to_open"] = values - np.where(is_open & (values == best), second, best)
+    nearness = np.exp((columns["likeness"] - columns["likeness"].max()) / NEAR)
+    found["open_share_of_near"] = np.full(len(is_open), nearness[is_open].sum() / nearness.sum())
+    return found
+
+
+def _columns(rows: Sequence[Mapping[str, float]]) -> dict[str, Floats]:
+    return dict(zip(rows[0], np.array([list(row.values()) for row in rows], dtype=float).T, strict=True))
 
 
 def _citations(pool: Pool, chains: Sequence[Chain], likeness: Floats) -> dict[str, Floats]:
     """Where people sent the earlier issues that resemble this one."""
     row_of = {member.number: k for k, chain in enumerate(chains) for member in chain.members}
-    closeness = np.exp((likeness - likeness.max()) / 0.15).tolist()
+    closeness = np.exp((likeness - likeness.max()) / NEAR).tolist()
     cited, closest, citing = np.zeros(len(chains)), np.zeros(len(chains)), np.zeros(len(chains))
-    nearness = np.zeros(len(chains))
+    nearness, sent_here, sent_away = np.zeros(len(chains)), np.zeros(len(chains)), np.zeros(len(chains))
     for candidate, weight in zip(pool.candidates, closeness, strict=True):
         nearness[row_of[candidate.number]] += weight
     for candidate, weight in zip(pool.candidates, closeness, strict=True):
@@ -133,12 +183,22 @@ def _citations(pool: Pool, chains: Sequence[Chain], likeness: Floats) -> dict[st
             cited[row] += weight / math.sqrt(len(candidate.mentions))
             closest[row] = max(closest[row], weight)
             citing[own] = max(citing[own], nearness[row])
+            # Closed soon with a word about an older issue: a duplicate that nobody marked.
+            if _closed_soon(candidate) and chains[row].root.created_at < candidate.created_at:
+                sent_here[row] += math.sqrt(weight) / len(candidate.mentions)
+                sent_away[own] = max(sent_away[own], candidate is chains[own].root)
     return {
         "cited_by_near": cited / sum(closeness),
         "cited_by_nearest": closest,
         "cites_near": citing,
         "share_of_near": nearness / sum(closeness),
+        "sent_here": np.log1p(3 * sent_here),
+        "sent_away": sent_away,
     }
+
+
+def _closed_soon(candidate: Candidate) -> bool:
+    return candidate.closed_at is not None and (candidate.closed_at - candidate.created_at).days < 7
 
 
 def _about_query(pool: Pool, rows: int) -> dict[str, Floats]:
@@ -146,8 +206,9 @@ def _about_query(pool: Pool, rows: int) -> dict[str, Floats]:
     values = {
         "query_terms": len(query.idf),
         "query_title_terms": len(part(query.bag, Field.TITLE)),
+        "query_prose_terms": len(part(query.bag, Field.PROSE)),
         "query_cause": 0 if cause is None else 1 + cause.distinctive,
         "query_citations": len(query.mentions),
         "earlier_by_author": pool.earlier_by_author if query.author else math.nan,
     }
-    return {name: np.full(rows, value, dtype=float) for name, value in values.items()}
+    return {name: np.full(rows, math.log1p(value)) for name, value in values.items()}

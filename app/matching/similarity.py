@@ -1,14 +1,19 @@
 """The ways in which each candidate of a pool is like the query. NaN means that a measure does not apply."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from app.matching.bags import FIELD_SHIFT, LEVELS, TERM_SHIFT, Bag, Field, part, terms_of, weights_of
-from app.matching.pool import Pool
+from app.matching.pool import Candidate, Pool
 from app.matching.query import Query
 from app.matching.vectors import Dense, Flags, Floats, Integers
 
+# The cosine of the embeddings of two unrelated issues in one repository.
+UNRELATED = 0.25
+# An issue whose likeness is this far below the best counts for 1/e of it.
+NEAR = 0.15
 _FIELDS = len(Field)
 _WORD_FIELDS = (Field.TEXT, Field.TITLE, Field.PROSE, Field.NAMES)
 # A pool is a handful of issues in a young repository, too few to tell rare from common on their own.
@@ -85,6 +90,30 @@ def by_meaning(pool: Pool) -> dict[str, Floats] | None:
         "title_to_text": _dot(texts, title),
         "text_to_title": _dot(titles, text),
         "centred_meaning": _dot(_unit(both - centre), _unit(query - centre)),
+    }
+
+
+def crowding(query: Query, candidates: Sequence[Candidate], likeness: Floats) -> dict[str, Floats]:
+    """How near the query is to each candidate, beside how near the other candidates are to it.
+
+    A vague issue is close to everything, and being close to it says little.
+    """
+    vectors = _unit(
+        _matrix([query.text_vector, *(candidate.text_vector for candidate in candidates)])
+        + _matrix([query.title_vector, *(candidate.title_vector for candidate in candidates)])
+    )
+    cosines = np.einsum("ik,jk->ij", vectors[1:], vectors)
+    to_query, between = cosines[:, 0], cosines[:, 1:]
+    np.fill_diagonal(between, UNRELATED)
+    nearest = -np.sort(-np.hstack([between, np.full((len(between), 5), UNRELATED)]), axis=1)
+    weights = np.tile(np.exp((likeness - likeness.max()) / NEAR), (len(between), 1))
+    np.fill_diagonal(weights, 1e-6)
+    to_near = (between * weights).sum(axis=1) / weights.sum(axis=1)
+    return {
+        "crowd": nearest[:, :5].mean(axis=1),
+        "nearer_than_crowd": to_query - nearest[:, 0],
+        "nearer_than_query": np.log1p((between > to_query[:, None]).sum(axis=1)),
+        "like_the_near": to_near - np.sort(to_near)[-20:].mean(),
     }
 
 

@@ -87,7 +87,7 @@ def test_different_causes_are_not_linked_for_their_shared_frames_and_form(either
 def test_an_error_that_is_spread_over_unrelated_issues_stops_counting_as_the_same(project):
     for k in range(12):
         project.open(gibberish(f"title {k}", 5), f"{gibberish(k)}\n{traceback(ERROR)}")
-    assert project.matches(3)[0].same_error
+    assert project.matches(8)[0].same_error
     assert not any(match.same_error for match in project.matches(12))
 
 
