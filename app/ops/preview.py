@@ -39,7 +39,9 @@ class Preview:
         self._patiently(backfill_page if self._repository().backfilling else poll_repository)
         self._report()
         self._patiently(refresh_config)
-        refresh_turns(self.runtime, self.repository_id)
+        if self._repository().backfilling:
+            # The newest issues are worth looking at while the rest is read.
+            self._derive()
         while self._repository().backfilling:
             self._patiently(backfill_page)
             self._report()

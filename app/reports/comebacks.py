@@ -52,8 +52,8 @@ def comebacks(
         .where(among(Issue.id, [issue_id for ids in groups.values() for issue_id in ids]))
     )
     by_id = {row.id: row for row in rows}
-    releases = session.execute(
-        select(Release.published_at, Release.tag)
+    releases = session.scalars(
+        select(Release)
         .where(Release.repository_id == repository.id, ~Release.prerelease)
         .order_by(Release.published_at)
     ).all()
@@ -65,7 +65,7 @@ def comebacks(
 
 
 def _comeback(
-    repository: Repository, reports: list[Row[Any]], releases: Sequence[Row[Any]]
+    repository: Repository, reports: list[Row[Any]], releases: Sequence[Release]
 ) -> Comeback | None:
     """Only the latest fix counts: an error that came back and was fixed again is not back."""
     closed = [

@@ -5,7 +5,16 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from statistics import median
 
-from sqlalchemy import ColumnElement, SQLColumnExpression, distinct, exists, func, select
+from sqlalchemy import (
+    ColumnElement,
+    Interval,
+    SQLColumnExpression,
+    distinct,
+    exists,
+    func,
+    select,
+    type_coerce,
+)
 from sqlalchemy.orm import Session
 
 from app.domain.actions import Kind, Origin
@@ -71,7 +80,7 @@ def responses(session: Session, repository: Repository, timeline: Timeline) -> R
         select(Comment.created_at).where(IS_RESPONSE).order_by(Comment.created_at).limit(1).scalar_subquery()
     )
     rows = session.execute(
-        select(first - Issue.created_at, Issue.state)
+        select(type_coerce(first - Issue.created_at, Interval), Issue.state)
         .where(
             Issue.repository_id == repository.id,
             Issue.created_at >= timeline.start,
@@ -81,7 +90,7 @@ def responses(session: Session, repository: Repository, timeline: Timeline) -> R
         .order_by(Issue.created_at.desc())
         .limit(RESPONSE_SAMPLE)
     ).all()
-    waits: list[timedelta] = [max(wait, timedelta()) for wait, _ in rows if wait is not None]
+    waits = [timedelta(seconds=max(wait.total_seconds(), 0)) for wait, _ in rows if wait is not None]
     limits = (timedelta(hours=1), timedelta(days=1), timedelta(weeks=1))
     bands = Counter(sum(wait > limit for limit in limits) for wait in waits)
     unanswered = Counter(state for wait, state in rows if wait is None)

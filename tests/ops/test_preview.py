@@ -54,6 +54,7 @@ def test_the_newest_are_usable_while_the_rate_limit_holds_up_the_rest(runtime, g
     assert lines[0].startswith(
         "The newest 100 of about 250 issues read. GitHub's rate limit will make the rest"
     )
+    assert lines[1] == "Working out causes, links and turns."
     assert sorted(at_pauses[0]) == list(range(151, 251))
     assert "/issues/1)" not in (at_pauses[0][250] or "") and "/issues/1)" in decided(runtime)[250]
     assert lines[-1] == "All 250 issues are in."
