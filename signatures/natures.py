@@ -106,6 +106,7 @@ _COMMON = (
     r"TOML parse error at line \d+, column \d+(: \S+( \S+)?)?$",
     r"^(Scanner|Parser)Error: (while (parsing|scanning)|mapping values are not allowed)",
     r"SSL certificate problem|Peer certificate cannot be authenticated",
+    r"EOF occurred in violation of protocol|Kernel died|exit status: \d+\)$",
     # Argument parsers
     r"(?i)required arguments? (were|was) not (provided|supplied)|arguments are required",
     r"(?i)unrecognized (argument|option|subcommand|flag)|unexpected argument",

@@ -24,6 +24,8 @@ def traceback(*calls, source="step()", raised):
         "thread 'main' panicked at 'called `Result::unwrap()` on an `Err` value', src/main.rs:4:2",
         "torch._dynamo.exc.BackendCompilerFailed: backend='inductor' raised:",
         "File \"a.py\", line 1, in fit\nNode: 'loss/Cast'\n2 root error(s) found.",
+        "ssl.SSLEOFError: [SSL: UNEXPECTED_EOF_WHILE_READING] EOF occurred in violation of protocol",
+        "nbclient.exceptions.DeadKernelError: Kernel died while waiting for a reply",
         "[ERROR] Failed to start the server because something is not right",
     ],
 )
