@@ -4,11 +4,14 @@ import json
 import os
 import random
 import signal
+import subprocess
+import sys
 from contextlib import ExitStack
 
 import psycopg
 import pytest
 
+from app.store.queue import Job, enqueue
 from tests.chaos.traffic import Traffic
 from tests.fake_github import FakeGitHub
 from tests.processes import UNPACED, Service, environment, eventually, free_port, open_folder, postmaster, run
@@ -69,6 +72,29 @@ def test_processes_that_start_together_migrate_once_and_each_ends_cleanly(folder
     assert not any("Traceback" in service.log.read_text() for service in services)
     with psycopg.connect(blank_database_url) as connection:
         assert connection.execute("SELECT count(DISTINCT process) FROM migrators").fetchone() == (1,)
+
+
+def test_a_long_job_does_not_keep_a_worker_from_ending(folder, db):
+    program = """
+import os, signal, threading, app.cli
+from app.store.queue import Job
+from app.worker import registry, runner
+
+@registry.task(Job("test.endless"))
+def endless(runtime):
+    os.kill(os.getpid(), signal.SIGTERM)
+    threading.Event().wait()
+
+runner.STOP_SECONDS = 0.2
+app.cli.main()
+"""
+    with db.transaction() as session:
+        enqueue(session, Job("test.endless"))
+    env = environment(folder, DATABASE_URL=db.url)
+    done = subprocess.run(
+        [sys.executable, "-c", program, "worker"], env=env, capture_output=True, timeout=120
+    )
+    assert done.returncode == 0 and b"in the middle of a job" in done.stderr
 
 
 def test_an_unreachable_database_is_one_clear_line(folder):

@@ -13,7 +13,7 @@ from app.runtime import Runtime
 from app.settings import load_settings
 from app.web.access.login_links import announce
 from app.web.server import listen, local_url, web_server
-from app.worker.runner import running_worker
+from app.worker.runner import abandon_jobs, running_worker
 
 app = typer.Typer()
 
@@ -38,6 +38,7 @@ def serve(
         with nullcontext() if no_worker else running_worker(runtime), suppress(KeyboardInterrupt, SystemExit):
             print(greeting, file=sys.stderr, flush=True)
             server.run([listener])
+    abandon_jobs()
 
 
 def _greeting(runtime: Runtime, url: str) -> str:

@@ -10,7 +10,7 @@ from app.ops.boot import open_runtime
 from app.ops.logs import configure_logging
 from app.ops.secret_key import check_secret_key
 from app.settings import load_settings
-from app.worker.runner import running_worker
+from app.worker.runner import abandon_jobs, running_worker
 
 app = typer.Typer()
 
@@ -25,3 +25,4 @@ def worker() -> None:
         with running_worker(runtime), suppress(KeyboardInterrupt, SystemExit):
             logging.getLogger(__name__).info("The worker is running.")
             threading.Event().wait()
+    abandon_jobs()

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -28,6 +29,7 @@ POLL_SECONDS = {Queue.LIVE: 0.2, Queue.BULK: 0.5}
 BEAT_SECONDS = 2
 ABANDONED_AFTER = 10
 STOP_SECONDS = 15
+_JOB_THREAD = "job"
 
 
 @contextmanager
@@ -49,9 +51,17 @@ def running_worker(runtime: Runtime) -> Iterator[None]:
         threads[0].join(STOP_SECONDS)
 
 
+def abandon_jobs() -> None:
+    """A service's last act. Python would wait for a long job, which the next worker can as well take over."""
+    if any(thread.name.startswith(_JOB_THREAD) for thread in threading.enumerate()):
+        log.info("Stopping in the middle of a job. The next worker runs it again.")
+        os._exit(0)
+
+
 async def _work(runtime: Runtime, tasks: list[Task], running: set[int], stop: threading.Event) -> None:
     threads = {Queue.LIVE: runtime.settings.worker_threads, Queue.BULK: BULK_THREADS}
-    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(sum(threads.values()) + 2, "job"))
+    executor = ThreadPoolExecutor(sum(threads.values()) + 2, _JOB_THREAD)
+    asyncio.get_running_loop().set_default_executor(executor)
     workers = [asyncio.create_task(_supervise(runtime, tasks, running, q, n)) for q, n in threads.items()]
     await asyncio.to_thread(stop.wait)
     for worker in workers:
