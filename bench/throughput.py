@@ -21,7 +21,7 @@ import statistics
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -34,6 +34,10 @@ from fastapi.concurrency import run_in_threadpool
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg_pool import ConnectionPool
 
+from app.domain.modes import Mode
+from app.domain.records import RepositoryRecord
+from app.store.database import Database
+from app.store.repositories import ensure_installation, find_repository, install
 from app.web.server import listen
 from tests.chaos.traffic import Traffic
 from tests.fake_github import FakeGitHub
@@ -172,8 +176,8 @@ def latency(issues):
     print(f"latency: {TIMED_ISSUES} new issues, one at a time, that each repeat a stored error")
     for stored in (SMALL, issues):
         with site(stored) as here:
-            server = here.start("serve")
-            repo = _install(here, server, stored)
+            repo, server = _install(here, stored), here.start("serve")
+            here.wait_until_idle(server)
             seconds, reports = [], _repeats(stored)
             while len(seconds) < WARM_UP + TIMED_ISSUES:
                 issue = repo.open_issue(*next(reports))
@@ -186,11 +190,13 @@ def latency(issues):
         print(f"  {stored:7,} stored   median {cuts[9]:.2f} s, p95 {cuts[18]:.2f} s")
 
 
-def _install(here, server, stored):
-    """The App adopts the stored repository, and all that this sets off ends."""
-    repo = here.github.repository(synthetic.FULL_NAME)
-    repo.last_number = stored
-    here.wait_until_idle(server)
+def _install(here, stored):
+    """As if the App had long been installed: a new installation first rehearses every open issue."""
+    repo, now = here.github.repository(synthetic.FULL_NAME), datetime.now(UTC)
+    repo.last_number, record = stored, RepositoryRecord(repo.full_name, repo.id)
+    with closing(Database(here.url)) as db, db.transaction() as session:
+        installation = ensure_installation(session, repo.installation.id, repo.owner)
+        install(session, find_repository(session, repo.full_name), record, installation, Mode.LIVE, now)
     return repo
 
 
@@ -215,9 +221,9 @@ def workers():
 
 def _work_off(count):
     with site(SMALL) as here:
+        repo, reports = _install(here, SMALL), _repeats(SMALL)
         server = here.start("serve", "--no-worker")
         processes = [here.start("worker").process for _ in range(count)]
-        repo, reports = _install(here, server, SMALL), _repeats(SMALL)
         for _ in range(WARM_UP * count):
             repo.open_issue(*next(reports))
         here.wait_until_idle(server)
