@@ -3,25 +3,20 @@
 import logging
 
 from sqlalchemy import select
-from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
-from app.domain import log_context
 from app.domain.credentials import AppCredentials
 from app.domain.errors import RetryLater
 from app.events import lifecycle
 from app.events.issues import on_issue_event
 from app.events.payload import Event, read_event
 from app.runtime import Runtime
-from app.store import jobs
-from app.store.queue import enqueue
+from app.store.deliveries import store_delivery
 from app.store.sessions import end_user_sessions
 from app.store.tables.ledger import Delivery
 from app.sync.adoption import adopt
 
 log = logging.getLogger(__name__)
-
-_STORE = insert(Delivery).on_conflict_do_nothing().returning(Delivery.id)
 
 
 def accept_delivery(runtime: Runtime, guid: str, name: str, body: bytes) -> str:
@@ -33,13 +28,8 @@ def accept_delivery(runtime: Runtime, guid: str, name: str, body: bytes) -> str:
     about = event.repository if event.name != "repository" else None
     if about and not runtime.settings.allows_owner(about.full_name.partition("/")[0]):
         return "This server does not work for that owner."
-    with log_context.bind(delivery=guid), runtime.db.transaction() as session:
-        values = {"guid": guid, "event": name, "payload": body, "received_at": runtime.clock()}
-        delivery_id = session.connection().scalar(_STORE, values)
-        if delivery_id is None:
-            return "Already received."
-        enqueue(session, jobs.PROCESS_DELIVERY, delivery_id=delivery_id)
-    return "Accepted."
+    is_new = store_delivery(runtime.db, guid, name, body, runtime.clock())
+    return "Accepted." if is_new else "Already received."
 
 
 def process_delivery(runtime: Runtime, delivery_id: int) -> None:
