@@ -33,6 +33,7 @@ CREATE INDEX search_texts_title_idx ON search_texts USING gin (ts_filter(words, 
 CREATE INDEX issues_summary_idx ON issues (repository_id, state, id) INCLUDE (created_at, closed_at);
 CREATE INDEX analyses_errors_idx ON analyses (repository_id, issue_id) INCLUDE (fingerprint)
     WHERE fingerprint IS NOT NULL;
+CREATE INDEX comments_author_idx ON comments (lower(author), issue_id);
 CREATE INDEX suggestions_judged_idx ON suggestions (repository_id) WHERE outcome IS NOT NULL;
 
 CREATE FUNCTION search_issue() RETURNS trigger LANGUAGE plpgsql AS $$

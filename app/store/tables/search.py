@@ -7,7 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from app.store.tables.base import Base, owned_by
 from app.store.tables.ledger import Suggestion
 from app.store.tables.matching import StoredAnalysis
-from app.store.tables.mirror import Issue
+from app.store.tables.mirror import Comment, Issue
 
 
 class SearchText(Base):
@@ -45,3 +45,4 @@ Index(
     postgresql_where=StoredAnalysis.fingerprint.is_not(None),
 )
 Index("suggestions_judged_idx", Suggestion.repository_id, postgresql_where=Suggestion.outcome.is_not(None))
+Index("comments_author_idx", func.lower(Comment.author), Comment.issue_id)
