@@ -111,7 +111,7 @@ def main() -> None:
     chosen = [shape for place, shape in enumerate(timed) if place < 12 or shape[1] in plain]
     again = [(seconds(make(SIZE), 3), name, make) for _, name, make in chosen]
     worst, worst_name = max((small, name) for small, name, _ in again)
-    growth, growth_name = max((seconds(make(10 * SIZE), 2) / small, name) for small, name, make in again)
+    growth, growth_name = max((seconds(make(10 * SIZE), 3) / small, name) for small, name, make in again)
     refusal, start_up = refusal_seconds(), min(start_up_seconds() for _ in range(3))
     results = [
         (rate >= 500, f"{rate:,.0f} bodies a second (target 500)"),
