@@ -13,6 +13,9 @@ from app.actions.executor import drain
 from app.domain.actions import Origin, State
 from app.domain.errors import Failure, RetryLater, UserError
 from app.domain.modes import Mode
+from app.events.changes import issue_changed
+from app.events.command_syntax import PREFIX
+from app.events.commands import WEBHOOK_LAG
 from app.ops.boot import open_runtime
 from app.ops.logs import configure_logging
 from app.runtime import Runtime
@@ -22,7 +25,7 @@ from app.stale.plan import why_observing
 from app.stale.sweep import dry_run, sweep_now
 from app.store.repositories import config_of, find_repository
 from app.store.tables.ledger import ActionRow
-from app.store.tables.mirror import Issue, Repository
+from app.store.tables.mirror import Comment, Issue, Repository
 
 app = typer.Typer()
 
@@ -89,6 +92,8 @@ def _run(runtime: Runtime, repository: Repository) -> list[str]:
         before = session.scalar(select(func.max(ActionRow.id))) or 0
     outcome = sweep_now(runtime, repository)
     if repository.installed:
+        # Before anything is sent, so that a `keep-open` that no server saw still cancels its issue's mark.
+        _run_commands(runtime, repository)
         drain(runtime, repository.id)
     with runtime.db.transaction() as session:
         undone = session.execute(
@@ -107,6 +112,19 @@ def _run(runtime: Runtime, repository: Repository) -> list[str]:
     _summarise(runtime, repository, "swept", outcome.steps, outcome.deferred)
     failed = {number for number, state, _ in undone if state not in (State.SUPERSEDED, State.OBSERVED)}
     return outcome.errors + [f"#{number}: {fates[number]}" for number in sorted(failed)]
+
+
+def _run_commands(runtime: Runtime, repository: Repository) -> None:
+    with runtime.db.transaction() as session:
+        issue_ids = session.scalars(
+            select(Comment.issue_id)
+            .join(Issue)
+            .where(Issue.repository_id == repository.id, ~Comment.command_handled, ~Comment.author_is_bot)
+            .where(Comment.created_at > repository.adopted_at - WEBHOOK_LAG, Comment.body.icontains(PREFIX))
+            .distinct()
+        ).all()
+    for issue_id in issue_ids:
+        issue_changed(runtime, issue_id)
 
 
 def _line(repository: str, verdict: Verdict, what: str) -> str:

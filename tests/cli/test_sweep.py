@@ -51,6 +51,16 @@ def test_with_no_server_it_sees_what_was_missed_and_returns_when_its_writes_are_
     assert done.stdout.startswith("acme/widgets#1\tmark\t")
 
 
+def test_with_no_server_a_keep_open_is_obeyed_however_long_ago(project, sweep):
+    project.configure("stale: {waiting_on: anyone}")
+    kept, idle = project.asked(), project.asked()
+    kept.comment("/samecause keep-open", by="maintainer")
+    project.lose_webhooks()
+    project.world.clock.advance(days=70, minutes=-10)
+    assert sweep().returncode == 0
+    assert (kept.labels, kept.bot_comments, idle.labels) == (set(), [], {"stale"})
+
+
 def test_a_write_that_fails_makes_the_command_fail(project, sweep):
     project.asked()
     project.world.clock.advance(days=70, minutes=-5)
