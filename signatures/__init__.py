@@ -6,6 +6,7 @@ answer for the same text and the same `version()`. The names in `__all__` are pu
 
 from signatures.analysis import MAX_TEXT, TextTooLarge, analyze, version
 from signatures.decoding import decode
+from signatures.environment import package_name
 from signatures.known import pack_names
 from signatures.model import Analysis, Error, Frame, Known, Role
 from signatures.patterns import PatternError, PatternSet
@@ -25,5 +26,6 @@ __all__ = [
     "decode",
     "mask_secrets",
     "pack_names",
+    "package_name",
     "version",
 ]

@@ -232,7 +232,7 @@ def _read_line(line: str) -> _Label | None:
         return _package(name, _Trust.STATED)
     if alone and joint == "==":
         return _package(name, _Trust.LISTED)
-    if _canonical(name) in _FAMILIAR:
+    if package_name(name) in _FAMILIAR:
         if alone:
             return _package(name, _Trust.LISTED)
         return None if _NOT_RUNNING.search(" ".join(words[-5:])) else _package(name, _Trust.PROSE)
@@ -244,12 +244,13 @@ def _read_line(line: str) -> _Label | None:
 
 
 def _package(name: str, trust: _Trust, *, needs_three_parts: bool = False) -> _Label | None:
-    name = _canonical(name)
+    name = package_name(name)
     if name in _NOT_PACKAGES or name in _SYSTEM_NAMES or not re.fullmatch(_NAME, name):
         return None
     return _Label(name, trust, needs_three_parts)
 
 
-def _canonical(name: str) -> str:
-    name = name.replace("_", "-")
+def package_name(name: str) -> str:
+    """The key under which an analysis lists a package: `PyTorch` is `torch`."""
+    name = name.lower().replace("_", "-")
     return _ALIASES.get(name, name)

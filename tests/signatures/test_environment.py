@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from signatures import analyze
+from signatures import analyze, package_name
 from signatures.environment import MAX_PACKAGES, read_environment
 
 DS_REPORT = """DeepSpeed general environment info:
@@ -138,3 +138,8 @@ def test_any_text_gives_plain_names_and_versions(pieces):
     for name, version in read_environment("".join(pieces)).items():
         assert name == name.lower()
         assert name.isascii() and version.isascii() and version.isprintable()
+
+
+@pytest.mark.parametrize("name", ["PyTorch", "flash_attn", "Node.js", "transformers"])
+def test_any_spelling_of_a_package_finds_its_version(name):
+    assert analyze(f"{name} version: 2.5.1").environment[package_name(name)] == "2.5.1"
