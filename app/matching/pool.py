@@ -34,6 +34,8 @@ class Candidate:
     created_at: datetime
     closed_at: datetime | None
     is_open: bool
+    fixed: bool
+    """A pull request or a commit closed it."""
     fingerprint: str | None
     distinctive: bool
     bag: Bag
@@ -122,16 +124,17 @@ _CHAINS = text(f"""
         SELECT (
             SELECT i.id FROM duplicate_links l JOIN issues i
             ON i.repository_id = l.repository_id AND i.number = l.original_number
-            WHERE l.issue_id = found.id AND {_EARLIER})
+            WHERE l.issue_id = found.id AND l.known_at <= :now AND {_EARLIER})
         FROM found WHERE id IS NOT NULL
     )
     SELECT id FROM found WHERE id IS NOT NULL
 """)
 _DETAILS = text(f"""
     SELECT i.id, i.number, i.author, i.created_at, i.closed_at, {_WAS_OPEN} AS is_open,
+           i.fixed_by_pull IS NOT NULL OR i.fixed_by_commit IS NOT NULL AS fixed,
            a.fingerprint, a.distinctive, d.bag, t.bag AS comments_bag, t.comments, t.people, t.last_comment_at,
            halfvec_send(e.text) AS text_vector, halfvec_send(e.title) AS title_vector,
-           (SELECT original_number FROM duplicate_links WHERE issue_id = i.id) AS original,
+           (SELECT original_number FROM duplicate_links WHERE issue_id = i.id AND known_at <= :now) AS original,
            (SELECT array_agg(number ORDER BY number) FROM mentions WHERE issue_id = i.id AND created_at <= :now
            ) AS mentions,
            m.mentioned, m.last_mentioned_at,
@@ -142,7 +145,8 @@ _DETAILS = text(f"""
     LATERAL (SELECT * FROM issues WHERE id = wanted.id OFFSET 0) i
     CROSS JOIN LATERAL (SELECT bag FROM documents WHERE issue_id = i.id OFFSET 0) d
     CROSS JOIN LATERAL (SELECT fingerprint, distinctive FROM analyses WHERE issue_id = i.id OFFSET 0) a
-    LEFT JOIN LATERAL (SELECT * FROM discussions WHERE issue_id = i.id OFFSET 0) t ON true
+    LEFT JOIN LATERAL (
+        SELECT * FROM discussions WHERE issue_id = i.id AND last_comment_at <= :now OFFSET 0) t ON true
     LEFT JOIN LATERAL (SELECT text, title FROM embeddings WHERE issue_id = i.id OFFSET 0) e ON true
     CROSS JOIN LATERAL (
         SELECT count(*) AS mentioned, max(created_at) AS last_mentioned_at FROM mentions
@@ -243,6 +247,7 @@ def _candidate(row: Row[Any], root: int) -> Candidate:
         created_at=row.created_at,
         closed_at=None if row.is_open else row.closed_at,
         is_open=row.is_open,
+        fixed=row.fixed and not row.is_open,
         fingerprint=row.fingerprint,
         distinctive=row.distinctive,
         bag=read_bag(row.bag),
