@@ -12,6 +12,8 @@ of TEST_DATABASE_URL, or else an embedded one. The stored issues are those of sy
 """
 
 import argparse
+import itertools
+import math
 import multiprocessing
 import random
 import secrets
@@ -46,13 +48,13 @@ from tests.processes import UNPACED, Service, environment, eventually, free_port
 
 SMALL = 1_000
 CONNECTIONS, ROUNDS, DELIVERIES_A_ROUND = 8, 5, 1_000
-WARM_UP, TIMED_ISSUES = 5, 60
-BACKLOG, GITHUB_SECONDS = 150, 0.1
+TIMED_ISSUES, REPEATS = 60, 4
+BACKLOG, GITHUB_SECONDS = 100, 0.1
 MEMORY_STEP, UNPROCESSED_AT_MOST = 2_000, 100
 
 _BUSY = """
     SELECT EXISTS (SELECT FROM procrastinate_jobs
-                   WHERE status = 'doing' OR status = 'todo' AND coalesce(scheduled_at, now()) < now() + '2 s')
+                   WHERE status = 'doing' OR status = 'todo' AND coalesce(scheduled_at, now()) < now() + '1 s')
         OR EXISTS (SELECT FROM actions WHERE state IN ('pending', 'sending'))
 """
 
@@ -177,16 +179,15 @@ def latency(issues):
     for stored in (SMALL, issues):
         with site(stored) as here:
             repo, server = _install(here, stored), here.start("serve")
-            here.wait_until_idle(server)
-            seconds, reports = [], _repeats(stored)
-            while len(seconds) < WARM_UP + TIMED_ISSUES:
-                issue = repo.open_issue(*next(reports))
+            seconds = []
+            for report in _repeats(here, server, repo, TIMED_ISSUES):
+                issue = repo.open_issue(*report)
                 began = time.perf_counter()
                 here.deliver(server)
                 eventually(lambda issue=issue: issue.bot_comments, 60, pause=0.005)
                 seconds.append(time.perf_counter() - began)
                 here.wait_until_idle(server)
-        cuts = statistics.quantiles(seconds[WARM_UP:], n=20)
+        cuts = statistics.quantiles(seconds, n=20, method="inclusive")
         print(f"  {stored:7,} stored   median {cuts[9]:.2f} s, p95 {cuts[18]:.2f} s")
 
 
@@ -200,14 +201,26 @@ def _install(here, stored):
     return repo
 
 
-def _repeats(stored):
-    """Titles and bodies in new words, each with the traceback of a stored issue."""
-    now = datetime.now(UTC)
-    for back in range(SMALL):
-        old, new = (synthetic.thread(number, now, now).issue for number in (stored - back, stored + 1 + back))
-        if tracebacks := [part for part in old.body.split("\n\n") if "Traceback" in part]:
-            *prose, heading, versions = (part for part in new.body.split("\n\n") if "Traceback" not in part)
-            yield new.title, "\n\n".join([*prose, *tracebacks, heading, versions])
+def _repeats(here, server, repo, count):
+    """Reports that are each due a comment. The synthetic errors are too common for that, so new ones go first."""
+    now, numbers = datetime.now(UTC), itertools.count(10**6)
+
+    def parts():
+        issue = synthetic.thread(next(numbers), now, now).issue
+        return issue.title, issue.body.split("\n\n")
+
+    def report(traceback):
+        title, body = parts()
+        *prose, heading, versions = (part for part in body if "Traceback" not in part)
+        return title, "\n\n".join([*prose, traceback, heading, versions])
+
+    common = (part for _ in itertools.count() for part in parts()[1] if "Traceback" in part)
+    rare_words = synthetic.WORDS[-math.ceil(count / REPEATS) :]
+    errors = [next(common).replace(" is not ", f" of {word} is not ") for word in rare_words]
+    for error in errors:
+        repo.open_issue(*report(error))
+    here.wait_until_idle(server)
+    return [report(errors[turn % len(errors)]) for turn in range(count)]
 
 
 def workers():
@@ -221,14 +234,12 @@ def workers():
 
 def _work_off(count):
     with site(SMALL) as here:
-        repo, reports = _install(here, SMALL), _repeats(SMALL)
+        repo = _install(here, SMALL)
         server = here.start("serve", "--no-worker")
         processes = [here.start("worker").process for _ in range(count)]
-        for _ in range(WARM_UP * count):
-            repo.open_issue(*next(reports))
-        here.wait_until_idle(server)
+        reports = _repeats(here, server, repo, BACKLOG)
         here.github.faults.latency = GITHUB_SECONDS
-        backlog = [repo.open_issue(*next(reports)) for _ in range(BACKLOG)]
+        backlog = [repo.open_issue(*report) for report in reports]
         with _held_still(processes):
             here.deliver(server)
         began = time.perf_counter()

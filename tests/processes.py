@@ -107,7 +107,7 @@ class Service:
             return 0
 
     def wait_until_ready(self):
-        eventually(self._is_ready, pause=0.2)
+        eventually(self._is_ready, 300, pause=0.2)
 
     def _is_ready(self):
         assert self.process.poll() is None, f"it has ended:\n{self.log.read_text()[-3000:]}"

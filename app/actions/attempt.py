@@ -55,10 +55,9 @@ class Attempt:
         except (Unauthorized, NotInstalled) as error:
             self._put_back(self._backoff(), str(error), counts=True)
         except (NotFound, Gone) as error:
-            self._end(
-                State.SUPERSEDED if self.claimed.post_id or isinstance(error, Gone) else State.FAILED,
-                str(error),
-            )
+            about_a_comment = self.claimed.post_id or self.claimed.kind is Kind.REACT
+            deleted = about_a_comment or isinstance(error, Gone)
+            self._end(State.SUPERSEDED if deleted else State.FAILED, str(error))
         except GitHubError as error:
             self._end(State.FAILED, str(error))
 

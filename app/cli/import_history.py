@@ -18,8 +18,9 @@ from app.settings import load_settings
 from app.stale.turns import refresh_turns
 from app.store import jobs
 from app.store.queue import enqueue
-from app.sync.history.load import Imported, check_full_name, import_history
+from app.sync.history.load import Imported, import_history
 from app.sync.history.reader import read_history
+from app.sync.names import check_full_name
 
 app = typer.Typer()
 log = logging.getLogger(__name__)

@@ -27,7 +27,6 @@ class AppRecord:
 class DeliveryAttempt:
     id: int
     guid: str
-    event: str
     delivered_at: datetime
     status: str
     status_code: int
@@ -97,7 +96,6 @@ class GitHubApp:
             attempt = DeliveryAttempt(
                 id=each["id"],
                 guid=each["guid"],
-                event=each["event"],
                 delivered_at=moment(each["delivered_at"]),
                 status=each["status"],
                 status_code=each["status_code"],

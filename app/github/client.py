@@ -72,13 +72,16 @@ class Client:
             path = f"{path}?{httpx.QueryParams(params)}"
         return self._rest("GET", path, None, etag)
 
-    def items(self, path: str, **params: str | int) -> Iterator[Any]:
-        """Everything in a list, over all its pages."""
+    def pages(self, path: str, **params: str | int) -> Iterator[Any]:
+        """The body of each page of a list, fetched as it is consumed."""
         response = self.get(path, {**params, "per_page": PAGE_SIZE})
-        yield from as_list(response.body)
+        yield response.body
         while response.next_url:
             response = self.get(response.next_url)
-            yield from as_list(response.body)
+            yield response.body
+
+    def items(self, path: str, **params: str | int) -> Iterator[Any]:
+        return (item for page in self.pages(path, **params) for item in as_list(page))
 
     def write(self, method: str, path: str, body: Mapping[str, Any] | None = None) -> Any:
         if not callable(self._token):

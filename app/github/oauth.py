@@ -16,7 +16,7 @@ import httpx
 
 from app.domain.credentials import AppCredentials
 from app.domain.errors import Failure
-from app.github.client import PAGE_SIZE, Client, http
+from app.github.client import Client, http
 from app.github.errors import Forbidden, NotFound, RateLimited, Unauthorized, Unavailable
 from app.settings import Settings
 
@@ -154,8 +154,4 @@ def _as_person(settings: Settings, token: str) -> Iterator[Client]:
 
 
 def _items(client: Client, path: str, key: str) -> Iterator[dict[str, Any]]:
-    page = client.get(path, {"per_page": PAGE_SIZE})
-    yield from page.body[key]
-    while page.next_url:
-        page = client.get(page.next_url)
-        yield from page.body[key]
+    return (item for page in client.pages(path) for item in page[key])

@@ -34,7 +34,6 @@ class InstallationRecord:
     account: str
     suspended_at: datetime | None = None
     permissions: Mapping[str, str] = field(default_factory=dict)
-    events: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -98,7 +97,6 @@ def installation_record(json: Json) -> InstallationRecord:
         account=_text(account.get("login") or account.get("slug") or ""),
         suspended_at=_optional_moment(json.get("suspended_at")),
         permissions=json.get("permissions") or {},
-        events=tuple(json.get("events") or ()),
     )
 
 

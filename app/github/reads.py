@@ -6,7 +6,7 @@ from itertools import islice
 
 from app.domain.records import CommentRecord, EventRecord, IssueRecord, RepositoryRecord, Role
 from app.github import payloads
-from app.github.client import PAGE_SIZE, Client
+from app.github.client import Client
 from app.github.errors import Invalid, NotFound, Unavailable
 from app.github.paths import repository_path
 from app.github.payloads import ReleaseRecord
@@ -36,14 +36,11 @@ def shows_issues(client: Client, full_name: str, github_id: int | None) -> bool:
 
 
 def list_installed_repositories(client: Client) -> list[RepositoryRecord]:
-    response = client.get("/installation/repositories", {"per_page": PAGE_SIZE})
-    listed = list(response.body["repositories"])
-    while response.next_url:
-        response = client.get(response.next_url)
-        listed += response.body["repositories"]
+    pages = list(client.pages("/installation/repositories"))
+    listed = [each for page in pages for each in page["repositories"]]
     records = {record.github_id: record for record in map(payloads.repository_record, listed)}
     # What is not listed counts as uninstalled, so a list that shifted between its pages must not pass.
-    if len(records) < response.body.get("total_count", 0):
+    if len(records) < pages[-1].get("total_count", 0):
         raise Unavailable("The installation's repositories changed while they were being listed.")
     return list(records.values())
 

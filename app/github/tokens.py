@@ -4,9 +4,9 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import lru_cache
 from threading import Lock
+from typing import cast
 
 import jwt
-from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from github import Auth, GithubException, GithubIntegration
@@ -14,10 +14,11 @@ from github import Auth, GithubException, GithubIntegration
 from app.domain.clock import Clock
 from app.domain.credentials import AppCredentials
 from app.github.client import API_VERSION, TIMEOUT_SECONDS, USER_AGENT
-from app.github.errors import Invalid, NotInstalled, Unauthorized, Unavailable, error_for, message_of
+from app.github.errors import Invalid, NotInstalled, Unavailable, error_for, message_of
 from app.github.limits import Limiter
+from app.github.manifest import NEEDS
 
-PERMISSIONS = {"issues": "write", "contents": "read", "metadata": "read", "pull_requests": "read"}
+PERMISSIONS = {need.permission: need.level for need in NEEDS}
 RENEW_BEFORE = timedelta(minutes=5)
 
 
@@ -31,15 +32,7 @@ def app_auth(credentials: AppCredentials) -> Auth.AppAuth:
 @lru_cache(maxsize=1)
 def _load_key(pem: str) -> RSAPrivateKey:
     """Loading checks the key, which takes far longer than signing; PyGithub would do it for every JWT."""
-    try:
-        key = load_pem_private_key(pem.encode(), None)
-    except (ValueError, TypeError, UnsupportedAlgorithm):
-        key = None
-    if not isinstance(key, RSAPrivateKey):
-        raise Unauthorized(
-            "The App's private key is not an RSA key in PEM form. Use the .pem file from GitHub."
-        )
-    return key
+    return cast(RSAPrivateKey, load_pem_private_key(pem.encode(), None))
 
 
 def installation_tokens(

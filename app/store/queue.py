@@ -96,6 +96,18 @@ def note_failure(session: Session, job_id: int, error: str) -> None:
     )
 
 
+def forget_earlier_failures(session: Session, job_id: int) -> None:
+    """Drop the job's twins that were set aside: its own outcome is the newer word."""
+    session.execute(
+        text("""
+            DELETE FROM procrastinate_jobs failed USING procrastinate_jobs job
+            WHERE job.id = :id AND failed.status = 'failed' AND failed.task_name = job.task_name
+              AND failed.args - 'delivery' - 'timestamp' = job.args - 'delivery' - 'timestamp'
+        """),
+        {"id": job_id},
+    )
+
+
 def failed_jobs(session: Session, repository_id: int | None = None, limit: int = 100) -> list[FailedJob]:
     """Jobs that were set aside, newest first: one repository's, or all."""
     rows = session.execute(

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from functools import lru_cache
 
 from sqlalchemy import func, select
 from sqlalchemy.dialects.postgresql import insert
@@ -16,11 +15,9 @@ from app.store import jobs
 from app.store.queue import enqueue
 from app.store.tables.mirror import Installation, Repository, Source
 
-_parse_config = lru_cache(maxsize=512)(parse_config)
-
 
 def config_of(repository: Repository) -> Config:
-    return _parse_config(repository.config_text)
+    return parse_config(repository.config_text)
 
 
 def find_repository(session: Session, full_name: str) -> Repository | None:
@@ -131,7 +128,7 @@ def trip_breaker(repository: Repository, now: datetime) -> None:
 
 def set_config(repository: Repository, text: str, path: str | None, now: datetime) -> None:
     """Raises `ConfigError` for invalid text, and then changes nothing."""
-    config = _parse_config(text)
+    config = parse_config(text)
     with _tracking_mode(repository, now):
         repository.config_text, repository.config_path, repository.config_mode = text, path, config.mode
         repository.config_error, repository.config_read_at = None, now

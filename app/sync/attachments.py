@@ -3,7 +3,7 @@
 import logging
 
 from app.domain.text import storable
-from app.github.attachments import attachment_urls, download
+from app.github import attachments
 from app.github.errors import GitHubError, Unavailable
 from app.runtime import Runtime
 from app.store.issues import comments_of, lock_issue
@@ -15,8 +15,11 @@ log = logging.getLogger(__name__)
 MAX_FILES = 3
 
 
-def fetch_attachments(runtime: Runtime, issue_id: int) -> None:
-    """Never fails for a file's sake. One that is refused for good is kept as empty, and not fetched again."""
+def fetch_attachments(runtime: Runtime, issue_id: int, *, download: bool = True) -> None:
+    """Drop the files that are no longer linked, and with `download` fetch the new ones.
+
+    Never fails for a file's sake. One that is refused for good is kept as empty, and not fetched again.
+    """
     web_url = runtime.settings.github_web_url
     with runtime.db.transaction() as session:
         issue = session.get(Issue, issue_id)
@@ -25,12 +28,12 @@ def fetch_attachments(runtime: Runtime, issue_id: int) -> None:
         replies = [
             c.body for c in comments_of(session, issue_id) if issue.author and c.author == issue.author
         ]
-        urls = attachment_urls("\n".join([issue.body, *replies]), web_url)[:MAX_FILES]
+        urls = attachments.attachment_urls("\n".join([issue.body, *replies]), web_url)[:MAX_FILES]
         known = issue.attachments or {}
     texts = {
         url: text
         for url in urls
-        if (text := known[url] if url in known else _fetch(url, web_url)) is not None
+        if (text := _fetch(url, web_url) if download and url not in known else known.get(url)) is not None
     }
     if texts == known:
         return
@@ -42,7 +45,7 @@ def fetch_attachments(runtime: Runtime, issue_id: int) -> None:
 
 def _fetch(url: str, web_url: str) -> str | None:
     try:
-        return mask_secrets(storable(decode(download(url, web_url))))
+        return mask_secrets(storable(decode(attachments.download(url, web_url))))
     except GitHubError as error:
         log.info("Going on without %s: %s", url, error)
         return None if isinstance(error, Unavailable) else ""

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from app.github.manifest import webhook_url
 from app.runtime import Runtime
 from app.store.queue import Job, enqueue
 from app.store.sync import due_threads, state_of
@@ -28,7 +29,7 @@ EARLY = timedelta(seconds=30)
 
 def queue_due(runtime: Runtime) -> None:
     """Runs every minute."""
-    now, webhooks = runtime.clock(), runtime.settings.public_url is not None
+    now, webhooks = runtime.clock(), webhook_url(runtime.settings) is not None
     with runtime.db.transaction() as session:
         if not webhooks:
             enqueue(session, jobs.RECONCILE)

@@ -14,7 +14,7 @@ from app.store.tables.mirror import Comment, DuplicateLink, Issue, Repository
 
 _CLAIM = re.compile(
     r"\b(?:(?:dup|dupe|duplicate) of|duplicates)[: ]{1,3}(?:issue )?"
-    r"(?:https?://[^/\s]{1,100}/(?P<url>[\w.-]{1,100}/[\w.-]{1,100})/issues/|(?P<repo>[\w.-]{1,100}/[\w.-]{1,100})?#)"
+    r"(?:https?://[^/\s]{1,100}/(?P<url>[\w.-]{1,100}/[\w.-]{1,100})/issues/|(?P<repo>[\w.-]{1,100}/[\w.-]{1,100})?#|GH-)"
     r"(?P<number>[0-9]{1,10})\b",
     re.IGNORECASE,
 )

@@ -35,7 +35,7 @@ class Seen:
 
 def upsert_issue(session: Session, repository_id: int, record: IssueRecord) -> Issue | None:
     """The stored issue, locked until the transaction ends; None if it was deleted on GitHub."""
-    return _upsert_issues(session, repository_id, [record]).get(record.number)
+    return _upsert_issues(session, repository_id, [record], note_edits=False).get(record.number)
 
 
 def store_thread(session: Session, repository_id: int, thread: Thread) -> Issue | None:
@@ -45,9 +45,10 @@ def store_thread(session: Session, repository_id: int, thread: Thread) -> Issue 
 def store_threads(session: Session, repository_id: int, threads: Sequence[Thread]) -> dict[int, Issue]:
     """Add or update issues and comments in a few statements, and return the issues by number.
 
-    Stored comments that a thread lacks stay. Issues that were deleted on GitHub are left out.
+    Stored comments that a thread lacks stay. Issues that were deleted on GitHub are left out. GitHub lists no
+    edits, so a text that has changed is taken for its author's edit, until a webhook says whose it was.
     """
-    issues = _upsert_issues(session, repository_id, [thread.issue for thread in threads])
+    issues = _upsert_issues(session, repository_id, [thread.issue for thread in threads], note_edits=True)
     comments: dict[Issue, list[CommentRecord]] = defaultdict(list)
     for thread in threads:
         if thread.comments and thread.issue.number in issues:
@@ -64,7 +65,13 @@ def upsert_comments(session: Session, issue: Issue, records: Iterable[CommentRec
 def add_event(session: Session, issue: Issue, record: EventRecord) -> None:
     if record.actor.is_bot and _is_echo(session, issue, record):
         return
-    session.execute(insert(IssueEvent).values(_event_values(issue, record)).on_conflict_do_nothing())
+    values = _event_values(issue, record)
+    row = insert(IssueEvent).values(values)
+    if record.kind is EventKind.EDITED:
+        key = ["issue_id", "kind", "label", "created_at"]
+        session.execute(row.on_conflict_do_update(index_elements=key, set_=values))
+    else:
+        session.execute(row.on_conflict_do_nothing())
 
 
 def seen(session: Session, issue_id: int) -> Seen:
@@ -116,7 +123,9 @@ def delete_issue(session: Session, repository_id: int, number: int) -> None:
         session.flush()
 
 
-def _upsert_issues(session: Session, repository_id: int, records: Sequence[IssueRecord]) -> dict[int, Issue]:
+def _upsert_issues(
+    session: Session, repository_id: int, records: Sequence[IssueRecord], *, note_edits: bool
+) -> dict[int, Issue]:
     buried = _buried(session, repository_id, "issue", [record.number for record in records])
     records = [record for record in records if record.number not in buried]
     issues = _lock_issues(session, repository_id, [record.number for record in records])
@@ -130,8 +139,12 @@ def _upsert_issues(session: Session, repository_id: int, records: Sequence[Issue
         issues |= {issue.number: issue for issue in created}
         issues |= _lock_issues(session, repository_id, [number for number in new if number not in issues])
     for record in records:
-        if record.number in issues:
-            _update_issue(session, issues[record.number], record)
+        if issue := issues.get(record.number):
+            revision, both_from_github = issue.revision, issue.github_id and record.github_id
+            _update_issue(session, issue, record)
+            if note_edits and both_from_github and issue.revision != revision:
+                edit = _event_values(issue, EventRecord(EventKind.EDITED, record.updated_at, record.author))
+                session.execute(insert(IssueEvent).values(edit).on_conflict_do_nothing())
     return issues
 
 
@@ -238,16 +251,14 @@ def _merge_comments(
         }
         comment = by_id.get(record.github_id or 0) or _claim_twin(unclaimed, record, values)
         if comment is None:
-            if record.github_id and session.get(
-                Tombstone, (issue.repository_id, "comment", record.github_id)
-            ):
-                continue
             comment = Comment(issue_id=issue.id, **values)
             session.add(comment)
             changed.append(comment)
         elif record.updated_at >= comment.updated_at and (record.github_id or not comment.github_id):
             if comment.body != values["body"]:
                 session.execute(delete(DuplicateLink).where(DuplicateLink.comment_id == comment.id))
+                # A mistyped command may have been corrected.
+                comment.command_handled = False
                 changed.append(comment)
             for name, value in values.items():
                 setattr(comment, name, value)

@@ -1,7 +1,6 @@
 """Public repositories where the App is not installed, read but never written to."""
 
 import logging
-import re
 from datetime import datetime, timedelta
 
 from sqlalchemy import select
@@ -16,11 +15,10 @@ from app.store.sync import state_of
 from app.store.tables.mirror import Repository, Source
 from app.store.tables.sync import SyncState
 from app.sync import adoption
+from app.sync.names import check_full_name
 from app.sync.reading import READ_ONLY, public_client
 
 log = logging.getLogger(__name__)
-
-_NAME = re.compile(r"[\w-]{1,100}/(?!\.\.?$)[\w.-]{1,100}", re.ASCII)
 
 
 def follow(
@@ -30,8 +28,7 @@ def follow(
 
     Raises `UserError` unless it is public, even if the token could read it.
     """
-    if not _NAME.fullmatch(full_name):
-        raise UserError(f"{full_name[:200]!r} is not a repository's name. Give it as OWNER/NAME.")
+    check_full_name(full_name)
     try:
         record = reads.get_repository(public_client(runtime, lender_id), full_name)
     except Unauthorized:

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from app.domain.errors import RetryLater
 from app.domain.modes import Mode
-from app.domain.records import RepositoryRecord
+from app.domain.records import RepositoryRecord, Thread
 from app.github import reads
 from app.github.details import get_details
 from app.github.errors import Forbidden, GitHubError, Gone, NotFound, NotInstalled
@@ -75,7 +75,7 @@ def read_thread(
     with runtime.db.transaction() as session:
         if lock_issue(session, stored.id) is None:
             return False
-        if (issue := mirror.upsert_issue(session, stored.repository_id, record)) is None:
+        if (issue := mirror.store_thread(session, stored.repository_id, Thread(record))) is None:
             return False
         mirror.replace_comments(session, issue, comments, before)
         if timeline:

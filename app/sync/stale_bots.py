@@ -12,15 +12,25 @@ from signatures import decode
 PROBOT_FILES = (".github/stale.yml", ".github/stale.yaml")
 
 # By lines rather than as YAML, so that a workflow which we could not parse still counts.
-_USES = re.compile(r"""^[^#\n]{0,200}\buses["']?\s{0,20}:\s{0,20}["']?[\w./-]{0,200}stale""", re.I | re.M)
-_NEVER = r"""^[ \t]*days-before-issue-{}[ \t]*:[ \t]*["']?-1"""
+_USES = re.compile(
+    r"""^[^#\n]{0,200}\buses["']?\s{0,20}:\s{0,20}["']?[\w.-]{1,100}/([\w./-]{1,200})""", re.I | re.M
+)
+_ABOUT_ISSUES = re.compile(r"(?!.*(?:branch|approval|review)).*stale", re.I)
+_DAYS = r"""^[ \t]*days-before-{}[ \t]*:[ \t]*["']?(-?)"""
 
 
 def runs_stale_bot(workflow: str) -> bool:
     """A step that neither marks nor closes issues is there for pull requests, and may stay."""
-    steps = len(_USES.findall(workflow))
-    off = min(len(re.findall(_NEVER.format(what), workflow, re.I | re.M)) for what in ("stale", "close"))
-    return steps > off
+    steps = sum(bool(_ABOUT_ISSUES.match(name)) for name in _USES.findall(workflow))
+    return steps > min(_times_turned_off(workflow, what) for what in ("stale", "close"))
+
+
+def _times_turned_off(workflow: str, what: str) -> int:
+    """A negative number of days means never. The key for issues overrides the general one."""
+    for_issues, general = (
+        re.findall(_DAYS.format(key), workflow, re.I | re.M) for key in (f"issue-{what}", what)
+    )
+    return (for_issues or general).count("-")
 
 
 def find_other_stale_bot(reader: Reader) -> None:

@@ -16,7 +16,7 @@ from app.domain import log_context
 from app.domain.errors import Failure, UserError
 from app.domain.text import storable
 from app.runtime import Runtime
-from app.store.queue import Queue, keep_alive, note_failure, requeue_abandoned
+from app.store.queue import Queue, forget_earlier_failures, keep_alive, note_failure, requeue_abandoned
 from app.worker.registry import Task, all_tasks, run_task
 from app.worker.retries import MAX_ATTEMPTS, Backoff
 from signatures import mask_secrets
@@ -127,7 +127,12 @@ def _body(runtime: Runtime, task: Task, running: set[int]) -> Callable[..., None
                 )
             with suppress(SQLAlchemyError), runtime.db.transaction() as session:
                 note_failure(session, job_id, _describe(error))
+                if Backoff().get_retry_decision(exception=error, job=context.job) is None:
+                    forget_earlier_failures(session, job_id)
             raise
+        else:
+            with suppress(SQLAlchemyError), runtime.db.transaction() as session:
+                forget_earlier_failures(session, job_id)
         finally:
             running.discard(job_id)
 

@@ -14,6 +14,7 @@ LAST_FILE = "03.04.00_50_post_add_retry_failed_job_procedure.sql"
 # Its process then keeps `alive_at` fresh.
 ADDITIONS = """
 ALTER TABLE procrastinate_jobs ADD COLUMN last_error text, ADD COLUMN alive_at timestamptz;
+CREATE INDEX procrastinate_jobs_failed_idx ON procrastinate_jobs (task_name) WHERE status = 'failed';
 CREATE FUNCTION note_job_start() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN NEW.queueing_lock := NULL; NEW.alive_at := now(); RETURN NEW; END $$;
 CREATE TRIGGER note_job_start BEFORE UPDATE OF status ON procrastinate_jobs

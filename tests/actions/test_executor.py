@@ -114,6 +114,12 @@ def test_a_comment_that_a_restored_ledger_lacks_is_taken_over(world, earlier):
     assert (world.actions()[0].state, world.actions()[0].comment_id) == (State.DONE, only.id)
 
 
+def test_a_reaction_to_a_deleted_comment_is_no_failure(world, earlier):
+    record(world, earlier, Action(Kind.REACT, "gone", "A test.", body="+1", comment_id=1))
+    world.settle()
+    assert (world.actions()[0].state, len(world.github.writes)) == (State.SUPERSEDED, 1)
+
+
 def test_a_rate_limit_delays_the_write_and_costs_no_attempt(world, earlier):
     world.github.faults.secondary_limit(retry_after=90, **COMMENTS)
     record(world, earlier, comment())

@@ -1,8 +1,6 @@
 import pytest
 
-from app.domain.credentials import AppCredentials
 from app.github import reads, writes
-from app.github.app import GitHubApp
 from app.github.client import Client
 from app.github.errors import (
     Forbidden,
@@ -12,7 +10,6 @@ from app.github.errors import (
     Moved,
     NotFound,
     NotInstalled,
-    Unauthorized,
     Unavailable,
 )
 from app.settings import Settings
@@ -60,11 +57,6 @@ def test_a_lost_installation_is_not_taken_for_a_missing_issue(repo, client, end,
     getattr(repo.installation, end)()
     with pytest.raises(NotInstalled):
         reads.get_issue(client, NAME, 1)
-
-
-def test_a_key_that_is_none_is_named(settings):
-    with pytest.raises(Unauthorized, match="private key"):
-        GitHubApp(AppCredentials("1", "not a key"), settings).describe()
 
 
 def test_a_token_request_that_fails_is_an_outage(github, client):

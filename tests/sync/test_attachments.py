@@ -67,3 +67,14 @@ def test_secrets_are_not_kept_and_a_removed_link_takes_its_text_along(world, git
     issue.edit(body="Never mind")
     world.settle()
     assert kept(world, issue) is None
+
+
+def test_without_download_files_are_only_dropped(world, github, repo):
+    stays, goes, new = (github.attach(f"{name}.log", name) for name in ("stays", "goes", "new"))
+    issue = repo.open_issue("Logs", f"{stays} {goes}")
+    world.settle()
+    world.advance(minutes=1)
+    issue.edit(body=f"{stays} {new}")
+    world.settle(hold=["events.issue_changed"])
+    fetch_attachments(world.runtime, world.issue(issue).id, download=False)
+    assert kept(world, issue) == {stays: "stays"}

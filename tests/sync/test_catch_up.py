@@ -5,9 +5,12 @@ import random
 import pytest
 
 from app.domain.modes import Mode
+from app.domain.records import EventKind
 from app.runtime import Runtime
+from app.store.issues import events_of
 from app.store.repositories import set_mode
 from app.sync.catch_up import poll_repository, queue_everything
+from app.sync.refresh import refresh_issue
 from tests.sync.mirrored import FAILURE, on_github, stored
 from tests.world import World
 
@@ -95,6 +98,25 @@ def test_a_change_in_the_same_second_as_our_read_is_found(world, repo):
     assert stored(world, repo) == on_github(repo)
 
 
+@pytest.mark.parametrize("read", ["by polling", "by itself"])
+def test_an_edit_counts_as_the_reporters_until_its_webhook_names_the_editor(world, github, repo, read):
+    def editors():
+        with world.db.transaction() as session:
+            return [e.actor for e in events_of(session, world.issue(issue).id) if e.kind is EventKind.EDITED]
+
+    issue = opened(world, repo, "It fails", "No log")
+    issue.edit(body=FAILURE, by="maintainer")
+    late = github.outbox.take()
+    if read == "by polling":
+        lose_webhooks_and_catch_up(world)
+    else:
+        refresh_issue(world.runtime, world.issue(issue).id)
+    assert editors() == ["reporter"]
+    github.outbox.pending += late
+    world.settle()
+    assert editors() == ["maintainer"]
+
+
 def test_an_edited_comment_is_found(world, repo):
     comment = opened(world, repo).comment("Before")
     lose_webhooks_and_catch_up(world)
@@ -177,8 +199,9 @@ def test_a_delivery_is_not_asked_for_if_it_was_stored_nor_for_ever(world, github
     assert [delivery.payload["issue"]["number"] for delivery in again] == [2, 2, 2]
 
 
-def test_with_no_public_url_polling_does_it_all(github, settings, db, clock):
-    world = World(Runtime(settings.model_copy(update={"public_url": None}), db, clock), github, clock)
+@pytest.mark.parametrize("url", [None, "http://localhost:8000"])
+def test_with_no_public_url_polling_does_it_all(github, settings, db, clock, url):
+    world = World(Runtime(settings.model_copy(update={"public_url": url}), db, clock), github, clock)
 
     def a_minute_passes():
         github.outbox.take()

@@ -8,6 +8,7 @@ from app.sync.duplicates import claimed_original
     ("body", "number"),
     [
         ("Duplicate of #12", 12),
+        ("Duplicate of GH-12", 12),
         ("Thanks for the report! Closing as a dupe of #12.", 12),
         ("This is a **duplicate** of https://github.com/acme/widgets/issues/12#issuecomment-5", 12),
         ("Duplicate of [the parser bug](https://github.com/Acme/Widgets/issues/12)", 12),

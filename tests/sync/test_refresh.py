@@ -42,6 +42,16 @@ def test_without_graphql_the_closing_commit_is_still_known(world, github, issue)
     assert world.issue(issue).fixed_by_commit == "c" * 40
 
 
+def test_a_mistyped_command_can_be_corrected_by_editing(world, issue):
+    command = issue.comment("/samecause hlep", by="maintainer")
+    world.settle()
+    assert not any("| Command |" in reply for reply in issue.bot_comments)
+    world.advance(minutes=1)
+    command.edit("/samecause help")
+    world.settle()
+    assert "| Command |" in issue.bot_comments[-1]
+
+
 def test_a_deleted_issue_goes(world, issue):
     id = world.issue(issue).id
     issue.delete()

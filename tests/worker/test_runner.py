@@ -95,6 +95,24 @@ def test_a_job_that_keeps_failing_is_set_aside_with_its_error_and_can_be_retried
         eventually(lambda: "mended" in ran)
 
 
+def test_failures_of_one_job_neither_pile_up_nor_outlive_their_cure(runtime, db):
+    def statuses():
+        return sql(
+            db, "SELECT args ->> 'timestamp', status FROM procrastinate_jobs WHERE task_name = 'test.flaky'"
+        )
+
+    broken.set()
+    add(db, FLAKY, timestamp=1)
+    sql(db, "UPDATE procrastinate_jobs SET status = 'failed'")
+    add(db, FLAKY, timestamp=2)
+    sql(db, f"UPDATE procrastinate_jobs SET attempts = {MAX_ATTEMPTS - 1}")
+    with running_worker(runtime):
+        eventually(lambda: statuses() == [("2", "failed")])
+        broken.clear()
+        add(db, FLAKY, timestamp=3)
+        eventually(lambda: statuses() == [])
+
+
 def test_a_failure_is_logged_with_its_delivery(runtime, db):
     deliveries, handler = [], logging.Handler()
     handler.emit = lambda record: deliveries.append(log_context.current().get("delivery"))

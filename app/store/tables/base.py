@@ -25,7 +25,6 @@ class Base(DeclarativeBase):
         datetime: DateTime(timezone=True),
         list[str]: ARRAY(Text),
         dict[str, Any]: JSONB,
-        list[dict[str, Any]]: JSONB,
         # Plain varchar, so that a new member needs no migration.
         StrEnum: Enum(StrEnum, native_enum=False, length=32, values_callable=lambda e: [m.value for m in e]),
     }

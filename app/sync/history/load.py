@@ -1,6 +1,5 @@
 """Stores the threads of a history file."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
@@ -9,7 +8,6 @@ from sqlalchemy import func, select, text
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
-from app.domain.errors import UserError
 from app.domain.records import RepositoryRecord, Thread
 from app.runtime import Runtime
 from app.store import jobs
@@ -17,9 +15,9 @@ from app.store.queue import enqueue
 from app.store.repositories import ensure_repository
 from app.store.tables.mirror import Issue, Label, Source
 from app.sync.mirror import store_threads
+from app.sync.names import check_full_name
 
 _BATCH = 200
-_FULL_NAME = re.compile(r"[\w.-]{1,100}/[\w.-]{1,100}", re.ASCII)
 # The importer goes on to do this work itself. The jobs finish it should the importer be interrupted.
 _FOLLOW_UP = (jobs.INDEX, jobs.REFRESH_TURNS, jobs.AFTER_BACKFILL)
 _FOLLOW_UP_DELAY_SECONDS = 600
@@ -34,11 +32,6 @@ class Imported:
     comments: int
     comments_left_out: int
     """Those that the file counts but does not hold."""
-
-
-def check_full_name(full_name: str) -> None:
-    if not _FULL_NAME.fullmatch(full_name) or {".", ".."} & set(full_name.split("/")):
-        raise UserError(f"{full_name!r} is not a repository's name. Write it as OWNER/NAME.")
 
 
 def import_history(
