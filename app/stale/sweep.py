@@ -196,8 +196,6 @@ def _finish(runtime: Runtime, repository_id: int, plan: Plan, outcome: Outcome, 
     with runtime.db.transaction() as session:
         repository = session.get_one(Repository, repository_id)
         state = session.get_one(Sweep, repository_id)
-        state.visited = sum(map(len, (plan.steps, plan.deferred, plan.upcoming, plan.left)))
-        state.deferred = outcome.deferred
         state.error = (
             (errors[0] + (f" (and {len(errors) - 1} more)" if errors[1:] else "")) if errors else None
         )
@@ -206,10 +204,11 @@ def _finish(runtime: Runtime, repository_id: int, plan: Plan, outcome: Outcome, 
         else:
             state.finished_at, state.retry_at, repository.last_sweep_at = now, None, began
         repository.next_sweep_at = next_sweep_at(repository)
+    visited = sum(map(len, (plan.steps, plan.deferred, plan.upcoming, plan.left)))
     log.log(
         logging.WARNING if errors else logging.INFO,
         "Swept %s: visited %d, acted on %d, left %d for later%s",
-        *(repository.full_name, state.visited, len(outcome.steps), outcome.deferred),
+        *(repository.full_name, visited, len(outcome.steps), outcome.deferred),
         f"; {state.error}" if errors else "",
     )
 

@@ -26,8 +26,6 @@ def upgrade() -> None:
             started_at TIMESTAMPTZ,
             finished_at TIMESTAMPTZ,
             retry_at TIMESTAMPTZ,
-            visited BIGINT DEFAULT '0' NOT NULL,
-            deferred BIGINT DEFAULT '0' NOT NULL,
             error TEXT
         )
     """)

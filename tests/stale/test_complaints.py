@@ -109,7 +109,7 @@ def test_removing_the_label_cancels_the_closure(project, waiting_on, lost):
     assert (issue.state, issue.labels) == ("open", set())
 
 
-def test_a_large_backlog_is_worked_off_through_limits_errors_and_a_restart(project):
+def test_a_large_backlog_is_worked_off_through_limits_errors_and_a_restart(project, caplog):
     world, github, repository_id = project.world, project.github, project.row.id
     project.configure("stale: {limit: 4, waiting_on: anyone, only: {labels: question}}")
     long_ago = world.clock() - timedelta(days=400)
@@ -137,16 +137,15 @@ def test_a_large_backlog_is_worked_off_through_limits_errors_and_a_restart(proje
     world.advance(hours=1)
     project.sweep()
     assert [issue for issue in due if "stale" in issue.labels] == due[1:5]
-    sweep = project.last_sweep()
-    assert (sweep.visited, sweep.deferred) == (5000, 5)
-    assert f"#{due[0].number}: GitHub answered 500" in sweep.error
+    assert "visited 5000, acted on 2, left 5 for later" in caplog.text
+    assert f"#{due[0].number}: GitHub answered 500" in project.last_sweep().error
 
     github.faults.clear()
     project.sweep()
     project.sweep()
     assert [issue for issue in issues if "stale" in issue.labels] == due
     assert all(len(issue.bot_comments) == 1 for issue in due)
-    assert (project.last_sweep().deferred, project.last_sweep().error) == (0, None)
+    assert project.last_sweep().error is None
 
 
 def test_votes_count_though_they_send_no_webhook(project):

@@ -41,7 +41,4 @@ class Sweep(Base):
     finished_at: Mapped[datetime | None]
     """None while the sweep runs, and after one that was cut short."""
     retry_at: Mapped[datetime | None]
-    visited: Mapped[int] = mapped_column(server_default="0")
-    deferred: Mapped[int] = mapped_column(server_default="0")
-    """Issues that were due, and that the limit left for a later sweep."""
     error: Mapped[str | None]
