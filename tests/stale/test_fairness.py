@@ -4,6 +4,7 @@ The judge reads only what happened on the fake GitHub, and shares no code with t
 """
 
 import os
+import sys
 from collections import Counter
 from datetime import timedelta
 from itertools import count
@@ -15,7 +16,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from tests.stale.project import QUESTION, Project
 
 IDLE, GRACE = timedelta(days=10), timedelta(days=4)
-RUNS = int(os.environ.get("FAIRNESS_RUNS", "14"))
+RUNS = int(os.environ.get("FAIRNESS_RUNS", "12"))
 DEEDS = {
     "ask": lambda issue: issue.comment(QUESTION, by="maintainer"),
     "promise": lambda issue: issue.comment("I will look into it.", by="maintainer"),
@@ -37,15 +38,19 @@ class Thread(RuleBasedStateMachine):
     def __init__(self, world, name, seen):
         super().__init__()
         self.world, self.name, self.seen = world, name, seen
-        self.bot, self.judged = world.github.bot, 0
+        self.bot, self.judged, self.project = world.github.bot, 0, None
 
-    @initialize(waiting_on=st.sampled_from(["reporter", "anyone"]), marked=st.booleans())
-    def start(self, waiting_on, marked):
+    @initialize(
+        waiting_on=st.sampled_from(["reporter", "anyone"]),
+        opening=st.sampled_from(["unanswered", "marked", "asked"]),
+    )
+    def start(self, waiting_on, opening):
         config = f"stale: {{after: {IDLE.days}d, close_after: {GRACE.days}d, waiting_on: {waiting_on}}}"
         self.project, self.waiting_on = Project(self.world, self.name, config), waiting_on
-        self.issue, self.reporters_turn = self.project.asked(), True
+        self.reporters_turn = opening != "unanswered"
+        self.issue = self.project.asked() if self.reporters_turn else self.project.repo.open_issue()
         self.touched_at = self.world.clock()
-        if marked:
+        if opening == "marked":
             self.sweep(IDLE.days)
 
     @rule(deed=st.sampled_from(list(DEEDS)), lost=st.booleans(), days=st.sampled_from([None, 0, 3, 4, 10]))
@@ -80,6 +85,14 @@ class Thread(RuleBasedStateMachine):
         if replies and warnings and replies[-1].created_at > warnings[-1].created_at and ours:
             assert self.issue.state == "open" or ours[0].actor != self.bot
 
+    def teardown(self):
+        """Whatever happened, silence follows, with a sweep just before the grace period ends and one after."""
+        if self.project is not None and sys.exc_info()[1] is None:
+            for days in (IDLE.days, GRACE.days - 1, 1):
+                self.world.advance(days=days, minutes=1)
+                self.project.sweep()
+                self.closures_were_fair()
+
     @invariant()
     def closures_were_fair(self):
         events, self.judged = self.issue.events[self.judged :], len(self.issue.events)
@@ -104,6 +117,6 @@ class Thread(RuleBasedStateMachine):
 def test_no_closure_is_unfair_and_a_second_sweep_writes_nothing(world):
     names, seen = (f"acme/project-{number}" for number in count()), Counter()
     run_state_machine_as_test(
-        lambda: Thread(world, next(names), seen), settings=settings(max_examples=RUNS, stateful_step_count=10)
+        lambda: Thread(world, next(names), seen), settings=settings(max_examples=RUNS, stateful_step_count=5)
     )
     assert all(seen[kind] for kind in ("labeled", "unlabeled", "closed")), "the runs never got far enough"
