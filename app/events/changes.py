@@ -22,12 +22,8 @@ def issue_changed(runtime: Runtime, issue_id: int) -> None:
             repository, issue = _load(runtime, issue_id)
         if repository is None or issue is None:
             return
-        if (
-            repository.installed
-            and issue.indexed_revision != issue.revision
-            and is_new(issue, runtime.clock())
-        ):
-            fetch_attachments(runtime, issue_id)
+        if repository.installed and issue.live_at is not None:
+            fetch_attachments(runtime, issue_id, download=is_new(issue, runtime.clock()))
             _, issue = _load(runtime, issue_id)
         if issue is None:
             return

@@ -18,13 +18,15 @@ from app.events.command_syntax import PREFIX, Command, Verb, command_line, parse
 from app.runtime import Runtime
 from app.store.issues import find_issue, lock_issue
 from app.store.suggestions import suggestions_of
-from app.store.tables.ledger import Hold
+from app.store.tables.ledger import Hold, Outcome
 from app.store.tables.mirror import Comment, Issue, Repository
 from app.sync.permissions import role_of
+from app.triage.draft import Draft
 from app.triage.feedback import mark_duplicate, reject_link
 from app.triage.live import triage_issue
+from app.triage.markdown import code_span
 
-# As long as catch-up looks back for new issues. An older command may no longer be meant.
+# As long as catch-up looks back for new issues. An older command may no longer be meant, but for keep-open.
 MAX_AGE = timedelta(days=3)
 # A command from before adoption was meant for an earlier server, unless its own webhook did the adopting.
 WEBHOOK_LAG = timedelta(minutes=5)
@@ -59,12 +61,11 @@ class _Request:
 def run_commands(runtime: Runtime, repository: Repository, issue: Issue) -> None:
     """The caller holds the issue's lock."""
     now = runtime.clock()
-    oldest = max(now - MAX_AGE, repository.adopted_at - WEBHOOK_LAG)
     with runtime.db.transaction() as session:
         comments = session.scalars(
             select(Comment)
             .where(Comment.issue_id == issue.id, ~Comment.command_handled, ~Comment.author_is_bot)
-            .where(Comment.created_at > oldest, Comment.body.icontains(PREFIX))
+            .where(Comment.created_at > repository.adopted_at - WEBHOOK_LAG, Comment.body.icontains(PREFIX))
             .order_by(Comment.created_at, Comment.id)
         ).all()
     for comment in comments:
@@ -72,11 +73,13 @@ def run_commands(runtime: Runtime, repository: Repository, issue: Issue) -> None
         if line is None or comment.author is None or comment.github_id is None:
             continue
         request = _Request(comment.github_id, comment.author, now)
-        obeyed = repository.mode is not Mode.PAUSED and _may(runtime, issue, comment.author, line)
-        found_any = obeyed and _verb(line) is Verb.SIMILAR and _look_again(runtime, issue)
+        meant = now - comment.created_at < MAX_AGE or _verb(line) is Verb.KEEP_OPEN
+        obeyed = meant and repository.mode is not Mode.PAUSED and _may(runtime, issue, comment.author, line)
+        asked = obeyed and _verb(line) is Verb.SIMILAR
+        draft = triage_issue(runtime, issue.id, asked=True) if asked else None
         with runtime.db.transaction() as session:
             if obeyed and (locked := lock_issue(session, issue.id)):
-                actions = _answer(session, locked, line, request, found_any)
+                actions = _answer(session, locked, line, request, draft)
                 ledger.record(session, locked, actions, Origin.PERSON, now)
             session.execute(update(Comment).where(Comment.id == comment.id).values(command_handled=True))
 
@@ -94,35 +97,32 @@ def _verb(line: str) -> Verb | None:
     return None
 
 
-def _look_again(runtime: Runtime, issue: Issue) -> bool:
-    draft = triage_issue(runtime, issue.id, asked=True)
-    return bool(draft and draft.links)
-
-
-def _answer(session: Session, issue: Issue, line: str, request: _Request, found_any: bool) -> list[Action]:
+def _answer(
+    session: Session, issue: Issue, line: str, request: _Request, draft: Draft | None
+) -> list[Action]:
     try:
-        actions = _carry_out(session, issue, parse_command(line), request, found_any)
+        actions = _carry_out(session, issue, parse_command(line), request, draft)
     except UserError as mistake:
         # The occasion is the mistake and who made it, so that repeating it draws no second reply.
         occasion = f"mistake:{request.by.lower()}:{sha256(str(mistake).encode()).hexdigest()[:16]}"
         return [
-            request.action(Kind.REACT, "confused"),
+            request.action(Kind.REACT, "confused", f"mistake in:{request.comment_id}"),
             request.action(Kind.POST_COMMENT, str(mistake), occasion),
         ]
     return [request.action(Kind.REACT, "+1"), *actions]
 
 
 def _carry_out(
-    session: Session, issue: Issue, command: Command, request: _Request, found_any: bool
+    session: Session, issue: Issue, command: Command, request: _Request, draft: Draft | None
 ) -> list[Action]:
     match command.verb:
         case Verb.HELP:
             return [request.action(Kind.POST_COMMENT, HELP)]
         case Verb.SIMILAR:
-            nothing = request.action(
-                Kind.POST_COMMENT, "I found no earlier issue that is close enough to link."
-            )
-            return [] if found_any else [nothing]
+            if draft is None or draft.links:
+                return []
+            why = code_span(draft.reason, 300)
+            return [request.action(Kind.POST_COMMENT, f"I found no earlier issue to link. {why}")]
         case Verb.KEEP_OPEN:
             hold = insert(Hold).values(issue_id=issue.id, held_by=request.by, created_at=request.now)
             session.execute(hold.on_conflict_do_nothing())
@@ -159,7 +159,9 @@ def _reject(session: Session, issue: Issue, command: Command, request: _Request)
         target = session.get_one(Issue, suggestion.target_id)
         home = session.get_one(Repository, target.repository_id).full_name
         named = target.number == command.number and (command.repository or home).lower() == home.lower()
-        if named or (command.number is None and suggestion.linked):
+        # A same error that the reporter cited is in no comment, but gave the label.
+        ours = suggestion.linked or suggestion.same_error or suggestion.outcome is Outcome.REJECTED
+        if named or (command.number is None and ours):
             targets.append(target.id)
     if not targets:
         which = "any issue" if command.number is None else f"issue {command.number}"

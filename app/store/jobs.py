@@ -10,6 +10,8 @@ DISPATCH = Job("actions.dispatch", priority=3)
 """installation_id"""
 AFTER_BACKFILL = Job("triage.after_backfill", Queue.BULK, priority=1)
 """repository_id"""
+REHEARSE = Job("triage.rehearse", Queue.BULK, priority=-1)
+"""repository_id"""
 INDEX = Job("matching.index", Queue.BULK)
 """repository_id"""
 REFRESH_TURNS = Job("stale.refresh_turns", Queue.BULK)

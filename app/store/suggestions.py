@@ -1,4 +1,4 @@
-"""Queries on the links that triage suggested."""
+"""Queries on the links that triage suggested, and on the decisions that hold them."""
 
 from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.orm import Session
@@ -14,18 +14,24 @@ def suggestions_of(session: Session, issue_id: int) -> list[Suggestion]:
     return list(session.scalars(query))
 
 
+def revisit(session: Session, *conditions: ColumnElement[bool]) -> None:
+    """Make the decisions that meet `conditions` again, although their issues have not changed."""
+    live = Decision.kind == DecisionKind.TRIAGE
+    triaged = update(Decision).where(live, *conditions).values(basis=None)
+    for issue_id in session.scalars(triaged.returning(Decision.issue_id)).all():
+        enqueue(session, jobs.ISSUE_CHANGED, issue_id=issue_id)
+    rehearsed = update(Decision).where(~live, *conditions).values(provisional=True)
+    for repository_id in sorted(set(session.scalars(rehearsed.returning(Decision.repository_id)))):
+        enqueue(session, jobs.REHEARSE, repository_id=repository_id)
+
+
 def revisit_linking(session: Session, targets: ColumnElement[bool]) -> None:
     """Decide again on each issue whose comment links one of `targets`, a condition on `Issue`.
 
     Call it before those issues are deleted or become private. The stored text, which quotes them, goes at once.
     """
     linking = select(Suggestion.issue_id).join(Issue, Issue.id == Suggestion.target_id)
-    decisions = session.execute(
-        update(Decision)
-        .where(Decision.issue_id.in_(linking.where(Suggestion.linked, targets)))
-        .values(comment=None, basis=None, reason="An issue that it linked is no longer there to link.")
-        .returning(Decision.issue_id, Decision.kind)
-    )
-    for issue_id, kind in decisions.all():
-        if kind is DecisionKind.TRIAGE:
-            enqueue(session, jobs.ISSUE_CHANGED, issue_id=issue_id)
+    affected = Decision.issue_id.in_(linking.where(Suggestion.linked, targets))
+    reason = "An issue that it linked is no longer there to link."
+    session.execute(update(Decision).where(affected).values(comment=None, reason=reason))
+    revisit(session, affected)

@@ -1,6 +1,7 @@
 """Reading a repository's config file: its own, or else the one in its owner's `.github` repository."""
 
 import logging
+import re
 
 from app.config import ConfigError
 from app.domain.text import storable
@@ -10,6 +11,8 @@ from app.github.errors import Forbidden, Invalid, NotInstalled
 from app.runtime import Runtime
 from app.store.queue import enqueue
 from app.store.repositories import config_of, set_config
+from app.store.suggestions import revisit
+from app.store.tables.ledger import Decision, DecisionKind
 from app.store.tables.mirror import Repository
 from app.sync import jobs
 from app.sync.reading import Reader, read, reader_for
@@ -19,6 +22,7 @@ from signatures import decode
 log = logging.getLogger(__name__)
 
 PATHS = (".github/samecause.yml", ".github/samecause.yaml")
+_QUIET_MODE = re.compile(r"""^mode: *["']?(observe|paused)\b""", re.IGNORECASE | re.MULTILINE)
 
 
 def refresh_config(runtime: Runtime, repository_id: int) -> None:
@@ -70,14 +74,21 @@ def _store(runtime: Runtime, repository_id: int, text: str, path: str | None, pr
     with runtime.db.transaction() as session:
         if (repository := session.get(Repository, repository_id)) is None:
             return
+        before = config_of(repository)
         if problem is None:
             try:
                 set_config(repository, text, path, runtime.clock())
             except ConfigError as error:
                 problem = f"{path}\n{error}"
+                # The defaults are live, and a typo elsewhere in a first file must not make them win.
+                if not repository.config_text and (quiet := _QUIET_MODE.search(text)):
+                    set_config(repository, f"mode: {quiet[1]}", path, runtime.clock())
         if problem is not None:
             if problem != repository.config_error:
                 log.warning("The config of %s cannot be used: %s", repository.full_name, problem)
             repository.config_error, repository.config_read_at = problem, runtime.clock()
+        if config_of(repository) != before:
+            # Maintainers tune the config by the rehearsal. What was posted stays as it is.
+            revisit(session, Decision.repository_id == repository_id, Decision.kind != DecisionKind.TRIAGE)
         if config_of(repository).similar.also_search:
             enqueue(session, jobs.FOLLOW, repository_id=repository_id)

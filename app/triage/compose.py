@@ -31,12 +31,12 @@ def compose(
     config = config_of(repository)
     rules = matching_rules(report, config)
     known = known_failures(report, config)
-    missing = missing_info(report, config.needs_info, repository.full_name)
+    missing = missing_info(report, config.needs_info if report.may_ask else None, repository.full_name)
 
     named = links_from_rules(session, repository, report, rules, now)
     found = links_from_matches(session, repository, report, matches[:MAX_CANDIDATES], now)
     chosen, why = _choose(session, repository, report, named, found, matches, now)
-    links = [link for link in chosen if not named_by_reporter(report, link)]
+    links = [link for link in chosen if not named_by_reporter(report, link, repository.full_name)]
     if chosen and not links:
         why = "The reporter already linked the issues that match."
 

@@ -22,6 +22,8 @@ class Report:
     by_maintainer: bool = False
     labels: tuple[str, ...] = ()
     issue_type: str | None = None
+    may_ask: bool = True
+    """Whether the reporter may be asked for missing details."""
 
     @property
     def text(self) -> str:

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from app.store.repositories import config_of
 from app.store.tables.mirror import DuplicateLink, Issue, Release, Repository
 from app.triage.draft import Ending, Status
+from signatures import package_name
 
 _VERSION = re.compile(
     r"[0-9]{1,9}(?:\.[0-9]{1,9})+(?:[-._]?(?:a|b|rc|alpha|beta|dev|pre|post)[-._]?[0-9]{0,9})*"
@@ -36,7 +37,7 @@ def ending_of(session: Session, repository: Repository, issue: Issue, now: datet
 
 def version_used(environment: Mapping[str, str], full_name: str, *, own: bool) -> str | None:
     """The reporter's version of a repository's product. A form's bare "Version" means their `own` one."""
-    package = re.sub(r"[-_.]+", "-", full_name.partition("/")[2].lower())
+    package = package_name(full_name.partition("/")[2])
     return environment.get(package) or (environment.get("version") if own else None)
 
 

@@ -13,11 +13,10 @@ from app.domain.modes import Mode
 from app.domain.records import EventKind, LinkSource
 from app.store.issues import comments_of, events_of, find_issue, lock_issue
 from app.store.repositories import config_of
-from app.store.suggestions import suggestions_of
+from app.store.suggestions import revisit, suggestions_of
 from app.store.tables.ledger import Decision, Outcome, Suggestion
 from app.store.tables.mirror import DuplicateLink, Issue, Repository
 from app.sync.duplicates import link_duplicate, unlink_duplicate
-from app.triage.live import revisit
 from app.triage.plan import standing_post, written
 
 

@@ -1,5 +1,6 @@
 """From matches to the links that a comment may show."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -43,8 +44,13 @@ def rejected_ids(session: Session, report: Report) -> set[int]:
     return set(session.scalars(query))
 
 
-def named_by_reporter(report: Report, link: Link) -> bool:
-    return link.number in mentioned_numbers(f"{report.title}\n{report.body}", link.repository)
+def named_by_reporter(report: Report, link: Link, home: str) -> bool:
+    text = f"{report.title}\n{report.body}"
+    if link.repository == home:
+        return link.number in mentioned_numbers(text, home)
+    # A bare "#12" is an issue of `home`.
+    qualified = rf"(?<![\w.-]){re.escape(link.repository)}(?:#|/issues/){link.number}\b"
+    return re.search(qualified, text, re.IGNORECASE) is not None
 
 
 def _link(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from hashlib import sha256
 
-from sqlalchemy import ColumnElement, exists, select, update
+from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from app.actions import ledger
@@ -14,10 +14,9 @@ from app.domain.actions import Origin, State
 from app.domain.errors import RetryLater
 from app.domain.modes import Mode
 from app.runtime import Runtime
-from app.store import jobs
 from app.store.issues import comments_of, events_of, lock_issue
-from app.store.queue import enqueue
 from app.store.repositories import config_of
+from app.store.suggestions import revisit
 from app.store.tables.ledger import ActionRow, Decision, DecisionKind, Suggestion
 from app.store.tables.matching import StoredAnalysis
 from app.store.tables.mirror import Issue, Repository
@@ -49,7 +48,7 @@ def triage_issue(runtime: Runtime, issue_id: int, *, asked: bool = False) -> Dra
         earlier = decision if decision and decision.kind is DecisionKind.TRIAGE else None
         if repository.mode is Mode.PAUSED or not (asked or earlier or is_new(issue, now)):
             return None
-        report = report_of(session, issue)
+        report = _report(session, issue)
     basis = _basis(report, config, repository)
     if not asked and earlier and (earlier.basis == basis or (earlier.basis and issue.state != "open")):
         return None
@@ -62,7 +61,7 @@ def triage_issue(runtime: Runtime, issue_id: int, *, asked: bool = False) -> Dra
     with runtime.db.transaction() as session:
         if (issue := lock_issue(session, issue_id)) is None:
             return None
-        report = report_of(session, issue)
+        report = _report(session, issue)
         draft = draft_for(session, issue, report, runtime.settings.github_web_url, now)
         if not runtime.embedder.ready:
             note = "It was matched by errors and terms only, as the embedding model is unavailable."
@@ -80,11 +79,9 @@ def is_new(issue: Issue, now: datetime) -> bool:
     return issue.live_at is not None and now - issue.live_at < NEW_FOR and not issue.author_is_bot
 
 
-def revisit(session: Session, *conditions: ColumnElement[bool]) -> None:
-    """Make the triage decisions that meet `conditions` again, although their issues have not changed."""
-    query = update(Decision).where(Decision.kind == DecisionKind.TRIAGE, *conditions).values(basis=None)
-    for issue_id in session.scalars(query.returning(Decision.issue_id)).all():
-        enqueue(session, jobs.ISSUE_CHANGED, issue_id=issue_id)
+def _report(session: Session, issue: Issue) -> Report:
+    """A maintainer who asks about an old issue wants links, not to start its reporter's turn."""
+    return replace(report_of(session, issue), may_ask=issue.live_at is not None)
 
 
 def _record(session: Session, issue: Issue, draft: Draft, now: datetime, *, asked: bool) -> Draft:
@@ -99,7 +96,7 @@ def _record(session: Session, issue: Issue, draft: Draft, now: datetime, *, aske
     # What was asked for, or under way, goes ahead even if the issue is no longer new.
     barred = None if asked or unsent else _why_not_start(issue, repository, now)
     actions = [
-        *plan_comment(draft, history, post, may_start=not barred),
+        *plan_comment(draft, history, post, may_start=not barred, is_open=issue.state == "open"),
         *plan_labels(draft, issue, history, events_of(session, issue.id), may_start=not barred),
     ]
     ledger.record(session, issue, actions, Origin.TRIAGE, now)

@@ -30,14 +30,16 @@ def standing_post(history: Sequence[ActionRow]) -> ActionRow | None:
 
 
 def plan_comment(
-    draft: Draft, history: Sequence[ActionRow], post: ActionRow | None, *, may_start: bool
+    draft: Draft, history: Sequence[ActionRow], post: ActionRow | None, *, may_start: bool, is_open: bool
 ) -> list[Action]:
     last = next((a for a in reversed(history) if a.kind in _COMMENT_KINDS), None)
     occasion = f"{sha256((draft.comment or '').encode()).hexdigest()[:16]}:{last.id if last else 0}"
     if post is None:
         if draft.comment is None or not may_start:
             return []
-        return [Action(Kind.POST_COMMENT, occasion, draft.reason, body=draft.comment)]
+        # It may wait a long time for the budget or the breaker, and the issue be closed by then.
+        assumes = Assumptions(is_open=is_open or None)
+        return [Action(Kind.POST_COMMENT, occasion, draft.reason, body=draft.comment, assumes=assumes)]
     if draft.comment is None:
         return [Action(Kind.DELETE_COMMENT, occasion, draft.reason, post_id=post.id)]
     if last is not None and last.body == draft.comment:

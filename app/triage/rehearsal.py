@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sqlalchemy import exists, select, update
+from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from app.matching.index import index_pending
 from app.runtime import Runtime
+from app.store import jobs
 from app.store.issues import lock_issue
-from app.store.queue import Job, Queue, enqueue
+from app.store.queue import enqueue
+from app.store.suggestions import revisit
 from app.store.tables.ledger import Decision, DecisionKind
 from app.store.tables.mirror import Issue, Repository
 from app.triage.decisions import save_decision
-from app.triage.live import revisit
 from app.triage.stored import draft_for, report_of
 
-REHEARSE = Job("triage.rehearse", Queue.BULK, priority=-1)
 LATEST = 200
 BATCH = 50
 
@@ -24,14 +24,9 @@ BATCH = 50
 def after_backfill(runtime: Runtime, repository_id: int) -> None:
     """The history is in: triage again what could not wait for it, then rehearse."""
     with runtime.db.transaction() as session:
-        revisit(session, Decision.repository_id == repository_id, Decision.provisional.is_(True))
-        # Rehearsals that saw only part of the history are due again.
-        session.execute(
-            update(Decision)
-            .where(Decision.repository_id == repository_id, Decision.kind != DecisionKind.TRIAGE)
-            .values(provisional=True)
-        )
-        enqueue(session, REHEARSE, repository_id=repository_id)
+        saw_only_part = Decision.provisional | (Decision.kind != DecisionKind.TRIAGE)
+        revisit(session, Decision.repository_id == repository_id, saw_only_part)
+        enqueue(session, jobs.REHEARSE, repository_id=repository_id)
 
 
 def rehearse(runtime: Runtime, repository_id: int) -> None:

@@ -20,10 +20,8 @@ def matching_rules(report: Report, config: Config) -> tuple[Rule, ...]:
 
 
 def known_failures(report: Report, config: Config) -> tuple[Known, ...]:
-    """Real causes before symptoms."""
     packs = config.signatures.packs
-    wanted = (k for k in report.analysis.known if packs is None or k.id.partition("/")[0] in packs)
-    return tuple(sorted(wanted, key=lambda known: known.symptom))
+    return tuple(k for k in report.analysis.known if packs is None or k.id.partition("/")[0] in packs)
 
 
 def skip_reason(report: Report, config: Config) -> str | None:

@@ -161,3 +161,27 @@ def test_a_command_from_before_adoption_is_not_carried_out(world, repo):
     issue.comment("/samecause help", by="maintainer")
     world.settle()
     assert len(issue.bot_comments) == 1
+
+
+def test_similar_asks_an_old_issues_reporter_for_nothing(world, repo, earlier):
+    repo.configure("needs_info: {versions: [python]}")
+    say(world, earlier, "/samecause similar")
+    assert "version of Python" not in "".join(earlier.bot_comments)
+    assert earlier.labels == set()
+
+
+def test_the_reporter_can_undo_the_label_for_an_issue_that_they_cited(world, earlier, repeat):
+    issue = repeat(f"\nLike #{earlier.number}, but on ARM.")
+    assert issue.labels == {"possible-duplicate"}
+    say(world, issue, "/samecause not-duplicate", by="reporter")
+    assert (issue.labels, issue.bot_comments) == (set(), [])
+
+
+def test_of_commands_seen_late_only_keep_open_counts(world, earlier):
+    earlier.comment("/samecause help", by="maintainer")
+    earlier.comment("/samecause keep-open", by="maintainer")
+    world.advance(days=7)
+    world.settle()
+    assert earlier.bot_comments == []
+    with world.db.transaction() as session:
+        assert session.get(Hold, world.issue(earlier).id).held_by == "maintainer"

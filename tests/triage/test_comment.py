@@ -4,7 +4,9 @@ import pytest
 
 from app.store.repositories import find_repository
 from app.triage.comment import Site
+from app.triage.endings import version_used
 from app.triage.preview import preview_issue, preview_text
+from signatures import analyze
 from tests import reports
 
 
@@ -207,3 +209,21 @@ def test_a_preview_gives_the_comment_that_the_issue_then_gets(world, repo, repea
     draft = preview_text(world.runtime, repository_id, "pip install fails", reports.missing_header())
     assert world.github.writes == []
     assert repeat().bot_comments[0].startswith(draft.comment)
+
+
+@pytest.mark.parametrize(("mention", "linked"), [("#1", True), ("mylib/core#1", True), ("Lib/Core#1", False)])
+def test_only_a_full_reference_names_another_repositorys_issue(world, github, repo, mention, linked):
+    github.repository("lib/core").open_issue("Codec does not build", reports.missing_header())
+    repo.configure("similar: {also_search: lib/core}")
+    world.settle()
+    world.advance(days=1)
+    issue = repo.open_issue("Build fails", f"See {mention}.\n{reports.missing_header()}")
+    world.settle()
+    assert ("[lib/core#1]" in "".join(issue.bot_comments)) is linked
+
+
+@pytest.mark.parametrize(
+    ("name", "line"), [("pytorch/pytorch", "torch==2.1.0"), ("a/My_Lib", "my-lib==2.1.0")]
+)
+def test_a_repository_is_known_by_its_packages_name(name, line):
+    assert version_used(analyze(line).environment, name, own=False) == "2.1.0"

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from app.domain.actions import State
 from app.domain.modes import Mode
 from app.store.repositories import set_mode
@@ -286,3 +288,21 @@ def test_skip_leaves_an_issue_without_links(world, repo, repeat):
     issues = [repeat(labels=["tracking"]), repeat(by="release-manager"), repeat(title="[meta] builds")]
     assert [issue.bot_comments for issue in issues] == [[], [], []]
     assert all("The config skips" in world.decision(issue).reason for issue in issues)
+
+
+def test_a_waiting_comment_is_dropped_when_the_issue_is_closed(world, repo, earlier):
+    issue = repo.open_issue("pip install fails", reports.missing_header())
+    world.settle(hold=["actions.dispatch"])
+    issue.close("not_planned")
+    world.settle(hold=["actions.dispatch"])
+    world.settle()
+    assert world.actions(issue)
+    assert issue.bot_comments == []
+
+
+@pytest.mark.parametrize(("mode", "comments"), [("Observe", 0), ("paused", 0), ("live", 1)])
+def test_a_typo_in_a_first_config_does_not_cancel_its_mode(world, repo, repeat, mode, comments):
+    repo.configure(f"mode: {mode}\nsimlar: {{}}\n")
+    world.settle()
+    assert "simlar" in world.repository(repo).config_error
+    assert len(repeat().bot_comments) == comments

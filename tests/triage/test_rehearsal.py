@@ -1,5 +1,8 @@
+import pytest
+
 from app.store.tables.ledger import DecisionKind
 from app.triage import rehearsal
+from app.triage.feedback import reject_link
 from tests import reports
 
 
@@ -27,3 +30,33 @@ def test_history_is_rehearsed_from_what_came_before_each_issue_and_nothing_is_wr
     assert f"/issues/{latest.number})" not in world.decision(old_open).comment
     assert world.decision(old_closed) is None
     assert (world.actions(), github.writes) == ([], [])
+
+
+@pytest.fixture
+def rehearsed(world, github):
+    """The later of two past reports of one error, and the earlier."""
+    repo = github.repository("acme/old", installed=False)
+    first = repo.open_issue("Build fails", reports.missing_header())
+    world.advance(hours=1)
+    second = repo.open_issue("It will not compile", reports.missing_header())
+    world.advance(days=1)
+    repo.install()
+    world.settle()
+    assert world.decision(second).comment
+    return second, first
+
+
+def test_a_change_of_config_shows_in_the_rehearsal(world, rehearsed):
+    issue, _ = rehearsed
+    issue.repo.configure("{similar: {max_links: 0}, signatures: {packs: [node]}}")
+    world.settle()
+    assert world.decision(issue).comment is None
+
+
+def test_a_rejected_link_leaves_the_rehearsal(world, rehearsed):
+    issue, first = rehearsed
+    with world.db.transaction() as session:
+        reject_link(session, world.issue(issue), world.issue(first).id, "maintainer", world.clock())
+    world.settle()
+    assert f"/issues/{first.number})" not in (world.decision(issue).comment or "")
+    assert "possible-duplicate" not in world.decision(issue).labels

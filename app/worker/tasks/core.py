@@ -17,7 +17,7 @@ task(Job("actions.wake"), cron="* * * * *")(executor.wake)
 task(jobs.AFTER_BACKFILL)(rehearsal.after_backfill)
 
 
-@task(rehearsal.REHEARSE)
+@task(jobs.REHEARSE)
 def rehearse(runtime: Runtime, repository_id: int) -> None:
     with runtime.db.lock(f"rehearsal:{repository_id}", wait=0):
         more = rehearsal.rehearse_some(runtime, repository_id)
