@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Row, exists, func, or_, select
+from sqlalchemy import Row, func, or_, select
 from sqlalchemy.orm import Session
 
-from app.reports.issues import among
+from app.reports.issues import among, closed_as_stale
+from app.reports.search.conditions import IS_DUPLICATE
 from app.store.tables.matching import StoredAnalysis
-from app.store.tables.mirror import DuplicateLink, Issue, Release, Repository
+from app.store.tables.mirror import Issue, Release, Repository
 from app.triage.endings import includes, version_used
 
 
@@ -31,18 +32,15 @@ def comebacks(
     session: Session, repository: Repository, groups: Mapping[str, list[int]]
 ) -> dict[str, Comeback]:
     """`groups` holds the issue ids of each error, by its fingerprint."""
-    is_duplicate = or_(
-        Issue.state_reason.is_not_distinct_from("duplicate"),
-        exists().where(DuplicateLink.issue_id == Issue.id),
-    )
     rows = session.execute(
         select(
             Issue.id,
             Issue.number,
             Issue.state,
+            Issue.labels,
             Issue.created_at,
             Issue.closed_at,
-            ((func.coalesce(Issue.state_reason, "completed") == "completed") & ~is_duplicate).label(
+            ((func.coalesce(Issue.state_reason, "completed") == "completed") & ~IS_DUPLICATE).label(
                 "completed"
             ),
             or_(Issue.fixed_by_pull.is_not(None), Issue.fixed_by_commit.is_not(None)).label("by_a_fix"),
@@ -69,7 +67,12 @@ def _comeback(
 ) -> Comeback | None:
     """Only the latest fix counts: an error that came back and was fixed again is not back."""
     closed = [
-        report for report in reports if report.state == "closed" and report.closed_at and report.completed
+        report
+        for report in reports
+        if report.state == "closed"
+        and report.closed_at
+        and report.completed
+        and (report.by_a_fix or not closed_as_stale(report.labels, repository))
     ]
     if not closed:
         return None

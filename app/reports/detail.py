@@ -11,7 +11,7 @@ from app.config.model import Learned
 from app.domain.actions import Kind, State
 from app.matching.labels import suggest
 from app.reports.activity import ActionEntry, actions_on
-from app.reports.issues import IssueSummary, summaries
+from app.reports.issues import IssueSummary, as_configured, summaries
 from app.reports.links import Candidate, candidates, shown_comment
 from app.reports.staleness import Prospect, prospect_of
 from app.store.repositories import config_of
@@ -70,12 +70,13 @@ def issue_detail(
     session: Session, repository: Repository, issue: Issue, now: datetime, visible: Collection[int]
 ) -> IssueDetail:
     stored, decision = session.get(StoredAnalysis, issue.id), session.get(Decision, issue.id)
+    analysis = as_configured(Analysis.from_dict(stored.detail), repository) if stored else None
     same_cause = 0
-    if stored and stored.fingerprint:
+    if analysis and analysis.fingerprint:
         same_cause = session.scalars(
             select(func.count() - 1).where(
                 StoredAnalysis.repository_id == repository.id,
-                StoredAnalysis.fingerprint == stored.fingerprint,
+                StoredAnalysis.fingerprint == analysis.fingerprint,
             )
         ).one()
     triage = None
@@ -87,7 +88,7 @@ def issue_detail(
     return IssueDetail(
         issue=summaries(session, [issue.id])[issue.id],
         body=issue.body,
-        analysis=Analysis.from_dict(stored.detail) if stored else None,
+        analysis=analysis,
         same_cause=same_cause,
         triage=triage,
         suggested_labels=_labels(session, repository, issue, decision, actions),
@@ -96,7 +97,7 @@ def issue_detail(
     )
 
 
-def trial(session: Session, draft: Draft) -> Trial:
+def trial(session: Session, repository: Repository, draft: Draft) -> Trial:
     """A draft only ever names its own repository and public ones, so it hides nothing."""
     issues = summaries(session, [link.issue_id for link in draft.candidates])
     linked = {link.issue_id for link in draft.links}
@@ -114,7 +115,10 @@ def trial(session: Session, draft: Draft) -> Trial:
         if link.issue_id in issues
     ]
     labels = [choice.name for choice in draft.labels]
-    return Trial(draft.analysis, Triage(None, draft.reason, draft.comment, labels, considered))
+    return Trial(
+        as_configured(draft.analysis, repository),
+        Triage(None, draft.reason, draft.comment, labels, considered),
+    )
 
 
 def with_trial(detail: IssueDetail, tried: Trial) -> IssueDetail:

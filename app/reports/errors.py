@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Row, Select, func, select
 from sqlalchemy.orm import Session
 
 from app.reports.comebacks import Comeback, comebacks
-from app.reports.issues import IssueSummary, among, summaries
+from app.reports.issues import IssueSummary, among, as_configured, summaries
 from app.reports.paging import Page, Paging, page_of
 from app.reports.periods import Timeline
 from app.reports.search.conditions import cause_says
@@ -155,7 +155,10 @@ def describe(
             .where(among(Issue.id, [rows[0].id for rows in members.values()]))
         )
     }
-    analyses = {fingerprint: Analysis.from_dict(row.detail) for fingerprint, row in newest.items()}
+    analyses = {
+        fingerprint: as_configured(Analysis.from_dict(row.detail), repository)
+        for fingerprint, row in newest.items()
+    }
     causes = {fingerprint: analysis.cause for fingerprint, analysis in analyses.items() if analysis.cause}
     distinctive = [key for key, cause in causes.items() if cause.distinctive and len(members[key]) > 1]
     back = comebacks(
@@ -183,7 +186,8 @@ def describe(
                 latest_title=newest[key].title,
                 trend=_trend(dates, timeline),
                 recent=recent,
-                rising=rising,
+                # A wrapper's reports have only their wording in common, so their number says nothing.
+                rising=rising and analyses[key].fingerprint is not None,
                 came_back=back.get(key),
                 versions=affected(repository, [environments.get(row.id, {}) for row in rows[:SAMPLE]]),
             )

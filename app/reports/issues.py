@@ -1,16 +1,20 @@
 """An issue as every list shows it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sqlalchemy import BigInteger, ColumnElement, SQLColumnExpression, any_, literal, select
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Session
 
+from app.store.repositories import config_of
 from app.store.tables.matching import StoredAnalysis
 from app.store.tables.mirror import DuplicateLink, Issue, Repository
 from app.store.tables.stale import Turn
+from app.triage.draft import Report
+from app.triage.rules import known_failures
+from signatures import Analysis
 
 
 @dataclass(frozen=True)
@@ -81,3 +85,14 @@ def summaries(session: Session, issue_ids: Sequence[int]) -> dict[int, IssueSumm
         issue_id = values.pop("id")
         found[issue_id] = IssueSummary(**values)
     return {issue_id: found[issue_id] for issue_id in issue_ids if issue_id in found}
+
+
+def as_configured(analysis: Analysis, repository: Repository) -> Analysis:
+    """With only the known failures of the packs that the repository uses."""
+    return replace(analysis, known=known_failures(Report("", "", analysis), config_of(repository)))
+
+
+def closed_as_stale(labels: Sequence[str], repository: Repository) -> bool:
+    """For a closed issue that is neither fixed nor a duplicate."""
+    marks = {"stale", *(policy.label.casefold() for policy in config_of(repository).stale)}
+    return any(label.casefold() in marks for label in labels)

@@ -13,7 +13,7 @@ from app.store.tables.mirror import Issue, Repository
 
 _WITHHELD = "This comment is not shown, as it links a repository that you cannot see."
 # How our comment lists an issue of another repository.
-_LISTED_ELSEWHERE = re.compile(r"^- \[([\w.\\-]+/[\w.\\-]+)#[0-9]+\]\(", re.MULTILINE)
+_LISTED_ELSEWHERE = re.compile(r"^- \[([\w.\\-]+/[\w.\\-]+)#[0-9]+\]\(\S+\) `", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,15 @@ def may_see(visible: Collection[int]) -> ColumnElement[bool]:
 
 
 def shown_comment(session: Session, comment: str | None, visible: Collection[int]) -> str | None:
-    """A stored comment quotes the issues that it links, whose repository may since have been made private."""
+    """A stored comment quotes the issues that it links, whose repository may since have been made private.
+
+    An unknown name counts as hidden: it may be a former one, and nobody should learn which names we hold.
+    """
     names = {name.replace("\\", "").lower() for name in _LISTED_ELSEWHERE.findall(comment or "")}
+    if not names or not session.scalar(select(exists().where(~may_see(visible)))):
+        return comment
     seen = select(func.count()).where(func.lower(Repository.full_name).in_(names), may_see(visible))
-    return _WITHHELD if names and session.scalar(seen) != len(names) else comment
+    return comment if session.scalar(seen) == len(names) else _WITHHELD
 
 
 def candidates(

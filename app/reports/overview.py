@@ -7,14 +7,13 @@ from datetime import datetime
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
-from app.domain.actions import State
 from app.domain.modes import Mode
 from app.reports.errors import ErrorGroup, errors_to_watch
 from app.reports.figures import Fates, Flow, Responses, fates, flow, responses
 from app.reports.issues import among
 from app.reports.periods import Period, Timeline, timeline
 from app.reports.queues import QueueSizes, queue_sizes
-from app.reports.status import Status, status
+from app.reports.status import Status, failed_lately, status
 from app.store.tables.ledger import ActionRow
 from app.store.tables.mirror import Issue, Repository, Source
 from app.store.tables.stale import Turn, Whose
@@ -46,7 +45,7 @@ class Overview:
     suggestions: Fates
 
 
-def repositories(session: Session, visible: Collection[int]) -> list[RepositorySummary]:
+def repositories(session: Session, visible: Collection[int], now: datetime) -> list[RepositorySummary]:
     ids = list(visible)
     counts = {
         repository_id: (open_issues, waiting)
@@ -58,7 +57,7 @@ def repositories(session: Session, visible: Collection[int]) -> list[RepositoryS
         )
     }
     latest = select(func.max(Issue.created_at)).where(Issue.repository_id == Repository.id).scalar_subquery()
-    failed = exists().where(ActionRow.repository_id == Repository.id, ActionRow.state == State.FAILED)
+    failed = exists().where(ActionRow.repository_id == Repository.id, failed_lately(now))
     rows = session.execute(
         select(Repository, latest, failed)
         .where(among(Repository.id, ids))

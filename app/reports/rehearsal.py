@@ -13,8 +13,8 @@ from app.reports.links import Candidate, candidates, shown_comment
 from app.reports.paging import Page, Paging
 from app.store.tables.ledger import Decision, Suggestion
 from app.store.tables.mirror import DuplicateLink, Issue, Repository
+from app.triage.rehearsal import LATEST
 
-LATEST = 200
 _LONGEST_CHAIN = 10
 
 

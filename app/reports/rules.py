@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from app.reports.errors import ErrorGroup
+from app.store.repositories import config_of
 from app.store.tables.matching import StoredAnalysis
 from app.store.tables.mirror import DuplicateLink, Issue, Repository
 from signatures import PatternSet
@@ -20,6 +22,8 @@ _VARYING = re.compile(r"(?:^|[\s'\"`(=])(?:~?/|[A-Za-z]:\\)\S|0x[0-9a-f]{6}|[0-9
 @dataclass(frozen=True)
 class ReadyRule:
     yaml: str
+    under: str | None
+    """The key of the config file under which `yaml` goes, if the file has that already."""
     pattern: str
     issue: int
     tried: int
@@ -27,9 +31,14 @@ class ReadyRule:
     matched: int
 
 
-def ready_rule(session: Session, repository: Repository, fingerprint: str) -> ReadyRule | None:
-    """None if the reports have no words in common."""
-    of_group = (StoredAnalysis.repository_id == repository.id, StoredAnalysis.fingerprint == fingerprint)
+def ready_rule(session: Session, repository: Repository, group: ErrorGroup) -> ReadyRule | None:
+    """None if the reports have no words in common, or a message that other failures have too."""
+    if not group.distinctive:
+        return None
+    of_group = (
+        StoredAnalysis.repository_id == repository.id,
+        StoredAnalysis.fingerprint == group.fingerprint,
+    )
     reports = session.scalars(
         select(StoredAnalysis.cause_text)
         .join(Issue, Issue.id == StoredAnalysis.issue_id)
@@ -38,13 +47,10 @@ def ready_rule(session: Session, repository: Repository, fingerprint: str) -> Re
         .limit(_MOST_REPORTS)
     ).all()
     causes = [cause for cause in reports if cause]
-    # Rules are tried on errors as they were read, like these. Plain spaces win unless they match fewer.
-    patterns = [pattern for space in (" ", r"\s+") if (pattern := common_pattern(causes, space))]
-    if not patterns:
+    if not (pattern := common_pattern(causes)):
         return None
-    candidates = PatternSet(patterns)
-    hits = [index for cause in causes for index in candidates.matching(cause)]
-    best = max(range(len(patterns)), key=hits.count)
+    compiled = PatternSet([pattern])
+    matched = sum(bool(compiled.matching(cause)) for cause in causes)
     drawn = select(func.count()).where(
         DuplicateLink.repository_id == repository.id, DuplicateLink.original_number == Issue.number
     )
@@ -57,32 +63,29 @@ def ready_rule(session: Session, repository: Repository, fingerprint: str) -> Re
     ).one()
     name = " ".join("".join(c if c.isprintable() else " " for c in causes[0]).split())
     name = name if len(name) <= 60 else name[:60].rsplit(" ", 1)[0]
-    yaml = (
-        f"signatures:\n  rules:\n    - name: {_quoted(name)}\n"
-        f"      pattern: {_quoted(patterns[best])}\n      issue: {number}\n"
-    )
-    return ReadyRule(yaml, patterns[best], number, len(reports), hits.count(best))
+    yaml = f"    - name: {_quoted(name)}\n      pattern: {_quoted(pattern)}\n      issue: {number}\n"
+    # A key may stand only once in the file.
+    if config_of(repository).signatures.rules:
+        under = "rules"
+    elif re.search(r"^signatures *:", repository.config_text, re.MULTILINE):
+        under, yaml = "signatures", f"  rules:\n{yaml}"
+    else:
+        under, yaml = None, f"signatures:\n  rules:\n{yaml}"
+    return ReadyRule(yaml, under, pattern, number, len(reports), matched)
 
 
-def common_pattern(causes: list[str], space: str) -> str:
+def common_pattern(causes: list[str]) -> str:
     """The words of the first cause that all the others have too, with a wildcard wherever they differ."""
     if not causes:
         return ""
     shared = set.intersection(*(set(cause.split()) for cause in causes))
     pattern, gap, kept = "", "", 0
-    for line in causes[0].splitlines():
-        for word in line.split():
-            if (
-                word not in shared
-                or _VARYING.search(word)
-                or len(word) > _LONGEST_WORD
-                or not word.isprintable()
-            ):
-                gap = ".*" if gap == space else gap
-            elif kept < _MOST_WORDS:
-                pattern += (gap if pattern else "") + re.sub(r"([\\.^$|?*+()\[\]{}])", r"\\\1", word)
-                gap, kept = space, kept + 1
-        gap = "(?s:.*)"
+    for word in causes[0].split():
+        if word not in shared or _VARYING.search(word) or len(word) > _LONGEST_WORD or not word.isprintable():
+            gap = ".*"
+        elif kept < _MOST_WORDS:
+            pattern += (gap if pattern else "") + re.sub(r"([\\.^$|?*+()\[\]{}])", r"\\\1", word)
+            gap, kept = " ", kept + 1
     return pattern if any(map(str.isalpha, pattern)) else ""
 
 

@@ -5,17 +5,19 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from app.domain.actions import State
 from app.domain.modes import Mode
 from app.reports.wording import span
 from app.store.queue import failed_jobs
+from app.store.repositories import config_of
 from app.store.tables.ledger import ActionRow
 from app.store.tables.mirror import Installation, Issue, Repository, Source
 from app.store.tables.stale import Sweep
 from app.sync.public import limited_for
+from app.triage.upstream import searchable
 
 
 class Severity(StrEnum):
@@ -51,9 +53,10 @@ class Status:
 def status(session: Session, repository: Repository, model_problem: str | None, now: datetime) -> Status:
     notices = [
         *_access(session, repository, now),
-        *_failures(session, repository),
+        *_failures(session, repository, now),
         *_sweeps(session, repository, now),
         *_config(repository),
+        *_upstreams(session, repository),
         *_reading(session, repository, now),
     ]
     if model_problem and repository.source is not Source.SAMPLE:
@@ -90,12 +93,19 @@ def _access(session: Session, repository: Repository, now: datetime) -> Iterator
         yield Notice("rate_limit", Severity.WARNING, "GitHub's rate limit is used up.", text)
 
 
-def _failures(session: Session, repository: Repository) -> Iterator[Notice]:
+def failed_lately(now: datetime) -> ColumnElement[bool]:
+    """Some writes can never succeed, and should not raise an alarm for ever."""
+    return (ActionRow.state == State.FAILED) & (
+        func.coalesce(ActionRow.finished_at, ActionRow.created_at) >= now - timedelta(days=30)
+    )
+
+
+def _failures(session: Session, repository: Repository, now: datetime) -> Iterator[Notice]:
     if repository.tripped_at:
         text = "It was writing far more than usual. Look at what it did, then choose a mode to resume."
         yield Notice("breaker", Severity.PROBLEM, "The bot paused itself.", text)
     failed = session.scalars(
-        select(func.count()).where(ActionRow.repository_id == repository.id, ActionRow.state == State.FAILED)
+        select(func.count()).where(ActionRow.repository_id == repository.id, failed_lately(now))
     ).one()
     if failed:
         title = "A write to GitHub failed." if failed == 1 else f"{failed:,} writes to GitHub failed."
@@ -136,6 +146,16 @@ def _config(repository: Repository) -> Iterator[Notice]:
             f"It would close what we label, so our sweep only observes. Retire {repository.other_stale_bot}."
         )
         yield Notice("other_stale_bot", Severity.WARNING, "Another stale bot runs here.", text)
+
+
+def _upstreams(session: Session, repository: Repository) -> Iterator[Notice]:
+    """One message for every reason, so that nobody learns which private repositories exist."""
+    ids = (repository.id, *searchable(session, repository))
+    searched = set(session.scalars(select(func.lower(Repository.full_name)).where(Repository.id.in_(ids))))
+    for name in config_of(repository).similar.also_search:
+        if name.lower() not in searched:
+            text = "“also_search” takes public repositories only. If it is one, it has not been read yet."
+            yield Notice("also_search", Severity.WARNING, f"{name} is not searched.", text)
 
 
 def _reading(session: Session, repository: Repository, now: datetime) -> Iterator[Notice]:

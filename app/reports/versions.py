@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from app.store.tables.mirror import Repository
-from app.triage.endings import version_used
+from signatures import package_name
 
 _MOST_PACKAGES = 6
 _PLATFORM = ("python", "cuda", "rocm", "os")
@@ -27,7 +27,7 @@ class Affected:
 
 def own_package(repository: Repository) -> str:
     """The name under which reports give the version of the repository's own software."""
-    return re.sub(r"[-_.]+", "-", repository.full_name.partition("/")[2].lower())
+    return package_name(repository.full_name.partition("/")[2].replace(".", "-"))
 
 
 def _numbers(version: str) -> tuple[int, ...]:
@@ -43,7 +43,7 @@ def affected(repository: Repository, environments: Sequence[Mapping[str, str]]) 
     for environment in environments:
         for package, version in {
             **environment,
-            own: version_used(environment, repository.full_name, own=True),
+            own: environment.get(own) or environment.get("version"),
         }.items():
             if version and package != "version":
                 counts[package][_coarse(package, version)] += 1

@@ -24,7 +24,7 @@ def static_url(name: str) -> str:
 
 def with_code(title: str) -> Markup:
     """A title as GitHub shows it: all text, with what stands between backticks set as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(title)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(title))))
 
 
 _templates = Environment(

@@ -85,7 +85,7 @@ def _error(
         groups = errors.describe(session, grant.repository, steps, [storable(fingerprint)])
         if not groups:
             raise HTTPException(404, "No issue has this error now. It may have been analysed anew.")
-        rule = ready_rule(session, grant.repository, groups[0].fingerprint)
+        rule = ready_rule(session, grant.repository, groups[0])
         issues = errors.reports_of(session, grant.repository, groups[0], paging)
     return ErrorDetail(groups[0], steps, rule, issues)
 
@@ -106,7 +106,7 @@ def _issue(
         return found
     draft = preview_issue(runtime, issue.id)
     with runtime.db.transaction() as session:
-        return detail.with_trial(found, detail.trial(session, draft))
+        return detail.with_trial(found, detail.trial(session, grant.repository, draft))
 
 
 def _queue_sizes(runtime: CurrentRuntime, grant: Reader, visible: _Visible) -> queues.QueueSizes:
@@ -200,7 +200,7 @@ def try_report(runtime: Runtime, grant: Grant, title: str, body: str) -> detail.
         )
     draft = preview_text(runtime, grant.repository.id, title, body)
     with runtime.db.transaction() as session:
-        return detail.trial(session, draft)
+        return detail.trial(session, grant.repository, draft)
 
 
 def _query(runtime: Runtime, grant: Grant, text: str, sort: syntax.Sort | None) -> syntax.Query:

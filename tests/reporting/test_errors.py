@@ -1,11 +1,13 @@
 import pytest
 
 from app.config.parsing import parse_config
+from app.reports.detail import issue_detail
 from app.reports.errors import GroupOrder, error_groups, errors_to_watch, reports_of
 from app.reports.paging import Paging
 from app.reports.periods import Period, timeline
 from app.reports.rules import common_pattern, ready_rule
 from app.reports.versions import affected
+from app.store.issues import find_issue
 from app.store.repositories import set_config
 from app.store.tables.mirror import Repository, Source
 from app.triage.preview import preview_text
@@ -103,6 +105,7 @@ def test_an_error_rises_against_its_own_usual_rate(tracker):
         pytest.param({"fixed_by": 9}, None, {}, True, id="the project has no releases"),
         pytest.param({"fixed_by": 9}, None, {"closed": 1, "fixed_by": 10}, False, id="fixed once more"),
         pytest.param({}, None, {}, True, id="closed by hand, and open again"),
+        pytest.param({"labels": ("Stale",)}, None, {}, False, id="it only went stale"),
         pytest.param({"state_reason": "not_planned"}, None, {}, False, id="it was never fixed"),
     ],
 )
@@ -135,7 +138,7 @@ def test_the_ready_rule_is_a_valid_config_that_points_the_next_report_to_the_ori
         body=report(home="/srv/a b"), opened=8, closed=7, replies=[(1, MAINTAINER, "Duplicate of #3")]
     )
     tracker.add(body=report(), opened=6)
-    rule = tracker.store().read(ready_rule, groups(tracker).items[0].fingerprint)
+    rule = tracker.store().read(ready_rule, groups(tracker).items[0])
     assert (rule.issue, rule.matched, rule.tried) == (3, 3, 3)
     assert [one.issue for one in parse_config(rule.yaml).signatures.rules] == [3]
 
@@ -151,5 +154,41 @@ def test_a_pattern_keeps_what_the_reports_share():
         "OSError: cannot lock (pid 7) at /home/a/x now",
         "OSError: cannot lock (pid 8) at /home/a/x now",
     ]
-    assert common_pattern(causes, " ") == r"OSError: cannot lock \(pid.*at.*now"
-    assert common_pattern(["one 1", "two 1"], " ") == ""
+    assert common_pattern(causes) == r"OSError: cannot lock \(pid.*at.*now"
+    assert common_pattern(["one 1", "two 1"]) == ""
+
+
+def detail(tracker, number):
+    with tracker.runtime.db.transaction() as session:
+        issue = find_issue(session, tracker.repository.id, number)
+        return issue_detail(session, tracker.repository, issue, tracker.now, tracker.visible)
+
+
+@pytest.mark.parametrize(
+    ("config", "under", "rules"),
+    [
+        ("mode: live\n", None, 1),
+        ("signatures:\n  packs: [python]\n", "signatures", 1),
+        ("signatures:\n  rules:\n    - {pattern: other, issue: 9}\n", "rules", 2),
+    ],
+)
+def test_the_ready_rule_fits_into_the_config_that_is_there(tracker, config, under, rules):
+    tracker.add(body=HEADER)
+    tracker.store().repository.config_text = config
+    rule = tracker.read(ready_rule, groups(tracker).items[0])
+    assert (rule.under, len(parse_config(config + rule.yaml).signatures.rules)) == (under, rules)
+
+
+def test_a_wrapper_is_neither_rising_nor_the_same_error_and_gets_no_rule(tracker):
+    for _ in range(3):
+        tracker.add(body="ninja: build stopped: subcommand failed.")
+    [group] = groups(tracker.store()).items
+    assert (group.reports, group.distinctive, group.rising) == (3, False, False)
+    assert tracker.read(ready_rule, group) is None and detail(tracker, 3).same_cause == 0
+
+
+def test_a_pack_that_the_config_leaves_out_is_not_shown(tracker):
+    tracker.add(body=reports.UNSUPPORTED_ARCH)
+    assert groups(tracker.store()).items[0].known and detail(tracker, 1).analysis.known
+    tracker.repository.config_text = "signatures: {packs: [python]}"
+    assert not groups(tracker).items[0].known and not detail(tracker, 1).analysis.known

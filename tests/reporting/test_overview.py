@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from app.reports import wording
+from app.reports.links import shown_comment
 from app.reports.overview import overview
 from app.reports.paging import Paging
 from app.reports.periods import Period, timeline
@@ -91,3 +92,21 @@ def test_wording():
     ]
     spans = [wording.span(timedelta(hours=hours)) for hours in (0.01, 1, 36, 48, 24 * 61, 24 * 800)]
     assert spans == ["under a minute", "1 hour", "36 hours", "2 days", "2 months", "2 years"]
+
+
+def test_a_private_and_an_unknown_upstream_get_the_same_notice(tracker, runtime):
+    Tracker(runtime, "acme/private")
+    tracker.repository.config_text = "similar: {also_search: [acme/private, acme/unknown]}"
+    private, unknown = tracker.read(status, None, tracker.now).notices
+    assert (private.title, private.text) == ("acme/private is not searched.", unknown.text)
+
+
+def test_a_comment_is_withheld_only_from_someone_for_whom_a_repository_is_hidden(tracker, runtime):
+    everything = tracker.visible | Tracker(runtime, "acme/private").visible
+    reply = "See:\n- [acme/private#1](https://github.example/acme/private/issues/1)"
+    with runtime.db.transaction() as session:
+        assert shown_comment(session, reply, tracker.visible) == reply
+        for name in ("private", "renamed"):
+            ours = f"- [acme/{name}#1](https://github.example/acme/{name}/issues/1) `Secret`\n  Same error."
+            assert shown_comment(session, ours, everything) == ours
+            assert "Secret" not in shown_comment(session, ours, tracker.visible)

@@ -42,6 +42,7 @@ from app.store.tables.matching import StoredAnalysis
 from app.store.tables.mirror import Comment, DuplicateLink, Issue
 from app.store.tables.search import TITLE_WORDS, SearchText
 from app.store.tables.stale import Turn
+from signatures import package_name
 
 Test = ColumnElement[bool]
 
@@ -63,6 +64,9 @@ IS_RESPONSE = and_(
     func.coalesce(Comment.author != Issue.author, True),
 )
 """The comment is by a person other than the reporter."""
+IS_DUPLICATE = or_(
+    Issue.state_reason.is_not_distinct_from("duplicate"), exists().where(DuplicateLink.issue_id == Issue.id)
+)
 
 
 def words_in(condition: Condition) -> Iterator[str]:
@@ -145,8 +149,9 @@ class Translator:
         if wanted.package is None:
             given = func.jsonb_each_text(environment).table_valued("value")
             return _analysis(exists().select_from(given).where(_is_version(given.c.value, wanted)))
-        value = environment[wanted.package.replace("_", "-")].astext
-        if wanted.package == self.own_package:
+        package = package_name(wanted.package)
+        value = environment[package].astext
+        if package == self.own_package:
             value = func.coalesce(value, environment["version"].astext)
         return _analysis(_is_version(value, wanted))
 
@@ -172,10 +177,7 @@ def _holds(fact: Fact) -> Test:
         Fact.ISSUE: true(),
         Fact.OPEN: Issue.state == "open",
         Fact.LOCKED: Issue.locked.is_(True),
-        Fact.DUPLICATE: or_(
-            Issue.state_reason.is_not_distinct_from("duplicate"),
-            exists().where(DuplicateLink.issue_id == Issue.id),
-        ),
+        Fact.DUPLICATE: IS_DUPLICATE,
         Fact.LABEL: func.cardinality(Issue.labels) > 0,
         Fact.ASSIGNEE: func.cardinality(Issue.assignees) > 0,
         Fact.MILESTONE: Issue.milestone.is_not(None),

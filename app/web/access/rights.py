@@ -116,7 +116,8 @@ def _read_rights(runtime: Runtime, token: str) -> oauth.Rights:
         runtime.settings,
         token,
         installed=[name for name, source in rows if source is Source.APP],
-        followed=[name for name, source in rows if source is not Source.APP],
+        # Not upstreams: that we hold one would tell anybody what a private repository's config names.
+        followed=[name for name, source in rows if source is Source.PREVIEW],
     )
 
 

@@ -51,7 +51,7 @@ def list_repositories(runtime: CurrentRuntime, viewer: SignedIn) -> Repositories
     """Those that you may see."""
     visible = visible_repository_ids(runtime, viewer)
     with runtime.db.transaction() as session:
-        return Repositories(repositories(session, visible))
+        return Repositories(repositories(session, visible, runtime.clock()))
 
 
 @router.get(REPOSITORY)

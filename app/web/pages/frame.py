@@ -7,7 +7,7 @@ from urllib.parse import quote, urlencode
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 
-from app.reports.issues import IssueSummary
+from app.reports.issues import IssueSummary, closed_as_stale
 from app.reports.search import parser
 from app.runtime import Runtime
 from app.store.tables.mirror import Source
@@ -88,6 +88,7 @@ class _Frame:
             params=self.request.query_params,
             to=to,
             charts=charts,
+            closed_as_stale=closed_as_stale,
             comment_html=lambda markdown: comment_html(markdown, to.local),
             **context,
         )

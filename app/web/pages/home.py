@@ -17,7 +17,7 @@ router = APIRouter()
 def home(request: Request, runtime: CurrentRuntime, viewer: SignedIn) -> Response:
     visible = visible_repository_ids(runtime, viewer)
     with runtime.db.transaction() as session:
-        listed = repositories(session, visible)
+        listed = repositories(session, visible, runtime.clock())
         # Some jobs belong to no repository, and only this page can show those.
         jobs = set_aside(session, None) if viewer.is_admin else []
     if viewer.is_admin and not (listed or jobs):

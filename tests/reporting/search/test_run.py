@@ -46,7 +46,7 @@ def fill(tracker):
     )
     tracker.add(
         "pip install fails",
-        reports.missing_header() + "\nPython version: 3.10.4",
+        reports.missing_header() + "\nPython version: 3.10.4\nPyTorch version: 2.1.0",
         opened=40,
         closed=39,
         state_reason="duplicate",
@@ -146,6 +146,7 @@ def numbers(tracker, text, **paging):
         ("version:python<=3.9", {1}),
         ("version:widgets>1.2", {1}),
         ("version:widgets>=1.2.0.1", {1}),
+        ("version:PyTorch=2.1", {3}),
         ("version:widgets", {1, 2}),
         ("version:3.12", {2}),
     ],

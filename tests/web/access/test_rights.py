@@ -73,13 +73,16 @@ def test_a_name_alone_opens_nothing(site, runtime, github, secret):
     assert [status(client, f"acme/{name}") for name in ("secret", "imported", "reused")] == [200, 404, 404]
 
 
-def test_a_followed_repository_is_visible_while_it_is_public(site, runtime, github, clock):
+@pytest.mark.parametrize(("source", "while_public"), [(Source.PREVIEW, 200), (Source.UPSTREAM, 404)])
+def test_a_preview_is_visible_while_it_is_public_and_an_upstream_never(
+    site, runtime, github, clock, source, while_public
+):
     upstream = github.repository("upstream/library", installed=False)
     with runtime.db.transaction() as session:
         record = RepositoryRecord(upstream.full_name, upstream.id, False)
-        ensure_repository(session, record, Source.UPSTREAM, clock())
+        ensure_repository(session, record, source, clock())
     client = signed_in(site, github, "anyone")
-    assert status(client, "upstream/library") == 200
+    assert status(client, "upstream/library") == while_public
     upstream.private = True
     clock.advance(minutes=5)
     assert status(client, "upstream/library") == 404

@@ -181,6 +181,10 @@ def test_nor_do_their_own_pages_show_it(walk):
     def telling(client):
         pages = [route for route in walk.guarded if route.rule in ("signed_in", "reader")]
         replies = {str(route): walk.ask(client, route, "tool").text for route in pages}
+        # Their own config holds the name, and a name that never existed gets this notice too.
+        replies = {
+            route: reply.replace("acme/skunkworks is not searched", "") for route, reply in replies.items()
+        }
         return [route for route, reply in replies.items() if any(word in reply for word in HIDDEN_WORDS)]
 
     assert telling(walk.person("outsider")) == []

@@ -162,6 +162,9 @@ def test_a_failed_write_is_shown_and_retried_but_not_through_another_repository(
     assert "Validation Failed" in failed["note"] and issue.bot_comments == []
     assert api()["status"]["notices"][0]["title"] == "A write to GitHub failed."
     assert f"/actions/{failed['id']}/retry" in client.get("/repos/acme/widgets/activity").text
+    world.clock.advance(days=31)
+    assert "failed_actions" not in [notice["kind"] for notice in api()["status"]["notices"]]
+    world.clock.advance(days=-31)
     assert client.post(f"/api/repos/acme/other/actions/{failed['id']}/retry").status_code == 400
     assert client.post(f"{API}/actions/{failed['id']}/retry").status_code == 204
     world.settle(within=60)

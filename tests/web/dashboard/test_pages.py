@@ -120,3 +120,12 @@ def test_a_comment_runs_and_fetches_nothing(markdown):
 
 def test_a_title_is_text_but_for_its_code_spans():
     assert with_code("`<b>` & `odd") == "<code>&lt;b&gt;</code> &amp; `odd"
+
+
+def test_an_issue_that_went_stale_ends_on_the_page_as_in_the_comment(client, world, earlier, repeat):
+    earlier.label("stale")
+    world.advance(days=7)
+    earlier.close()
+    world.settle()
+    assert "Closed as stale" in repeat().bot_comments[0]
+    assert "Closed as stale" in client.get(f"{BASE}/issues").text
