@@ -67,7 +67,7 @@ def replay_file(
                 print(json.dumps(verdict.to_json()), file=lines, flush=True)
                 tally.add(verdict, truth)
     # Stdout holds either the lines or the summary, so that it can be piped.
-    print(*tally.lines(), sep="\n", file=sys.stdout if out else sys.stderr)
+    print(*tally.lines(truth), sep="\n", file=sys.stdout if out else sys.stderr)
 
 
 @contextmanager

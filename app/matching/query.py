@@ -19,7 +19,7 @@ from signatures import Analysis
 
 AFTER_EVERY_NUMBER = 2**62
 # Without these, whatever a repository's first two issues share would count as its commonest words.
-_UNSEEN_ISSUES = 30
+UNSEEN_ISSUES = 30
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Query:
     @cached_property
     def idf(self) -> Floats:
         """Applied at search time, so that stored weights never go out of date."""
-        return np.log((self.index_size + _UNSEEN_ISSUES) / (self.term_counts + 0.5))
+        return np.log((self.index_size + UNSEEN_ISSUES) / (self.term_counts + 0.5))
 
 
 def stored_query(session: Session, issue_id: int) -> Query | None:

@@ -25,7 +25,7 @@ __all__ = ["Match", "Reason", "ReasonKind", "match_issue", "match_text", "rank"]
 MAX_MATCHES = 10
 # Same errors take the confidences from here up, and similar issues stay below.
 SAME_ERROR = 0.95
-_STRONG = 0.9
+_STRONG = 0.93
 _OTHER_CAUSE_DISCOUNT = 0.5
 _FROM_ELSEWHERE = 2
 
@@ -46,6 +46,10 @@ class Match:
     """The number of the duplicate that matched, which `reason` is then about."""
     other_cause: bool = False
     """It reports another distinctive error, so it is never linked."""
+    cited: bool = False
+    """The reporter already linked it."""
+    fixed: bool = False
+    """A pull request or a commit closed it."""
 
 
 def match_issue(session: Session, issue_id: int, now: datetime, also: Sequence[int] = ()) -> list[Match]:
@@ -100,6 +104,8 @@ def rank(query: Query, table: Table, confidences: Floats) -> list[Match]:
                 reason=_same_error(query) if same[row] else explainer.explain(closest),
                 via=None if closest is root else closest.number,
                 other_cause=other[row],
+                cited=root.number in query.mentions,
+                fixed=root.fixed,
             )
         )
     return matches

@@ -9,22 +9,28 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
 from app.config.model import Similar
-from app.matching.search import Match
+from app.matching.search import Match, ReasonKind
 from app.store.tables.matching import MatchScore
 from app.store.tables.mirror import Issue
 
 # `auto` never links below this, however long it has been silent.
-FLOOR = 0.5
+FLOOR = 0.65
 BUDGET = 0.10
 WINDOW = 200
-# A further link must be nearly as good as the first, or it dilutes the comment.
-_FURTHER_LINK = 0.5
+# Matches share their confidence, so the runners-up to a good one have little even when they are on its subject.
+_RUNNER_UP = 0.04
+_AFTER_SAME_ERROR = 0.2
 
 
 @dataclass(frozen=True)
 class Selection:
     links: tuple[Match, ...]
     reason: str
+
+    @property
+    def shown(self) -> list[int]:
+        """A comment leaves out the issues that the reporter already linked."""
+        return [link.number for link in self.links if not link.cited]
 
 
 @dataclass(frozen=True)
@@ -69,29 +75,51 @@ def select_links(matches: Sequence[Match], similar: Similar, recent: Sequence[Sc
         return Selection((), "Links are turned off: similar.max_links is 0.")
     if not matches:
         return Selection((), "No earlier issue resembles it.")
-    allowed = [match for match in matches if not match.other_cause]
-    if same := [match for match in allowed if match.same_error]:
-        return Selection(tuple(same[: similar.max_links]), "An earlier issue has the same error.")
     auto = isinstance(similar.min_confidence, str)
     cut = FLOOR if isinstance(similar.min_confidence, str) else similar.min_confidence
+    allowed = [match for match in matches if not match.other_cause]
+    if same := _same_errors(allowed, similar.max_links):
+        others = [match for match in allowed if not match.same_error]
+        links = same + _further(same, others, _AFTER_SAME_ERROR if auto else cut)
+        return Selection(tuple(links[: similar.max_links]), "An earlier issue has the same error.")
     if not allowed or allowed[0].confidence < cut:
         if matches[0].other_cause:
             return Selection((), f"The closest issue, #{matches[0].number}, has a different cause.")
         return Selection((), f"{_best(matches[0])}, under the cut of {cut:.2f}.")
     best = allowed[0]
-    if auto and not _within_budget(best.confidence, recent):
+    if auto and best.reason.kind is ReasonKind.WORDING:
+        return Selection((), f"{_best(best)}, but the two share no terms that would show why.")
+    if auto and not best.cited and not _within_budget(best.confidence, recent):
         return Selection((), f"{_best(best)}, which is not among the strongest tenth of recent issues.")
-    further = best.confidence * _FURTHER_LINK if auto else cut
-    links = [match for match in allowed if match.confidence >= further][: similar.max_links]
-    return Selection(tuple(links), f"{_best(best)}.")
+    if auto:
+        links = [best, *_further([best], allowed[1:], _RUNNER_UP)]
+    else:
+        links = [match for match in allowed if match.confidence >= cut]
+    return Selection(tuple(links[: similar.max_links]), f"{_best(best)}.")
 
 
 def score_of(matches: Sequence[Match], selection: Selection) -> Scored:
-    """Same errors are outside the budget."""
-    if any(match.same_error for match in matches):
+    """Same errors are outside the budget, and so is a match that could draw no comment."""
+    best = next((match for match in matches if not match.other_cause), None)
+    if best is None or best.same_error or best.cited or best.reason.kind is ReasonKind.WORDING:
         return Scored(0, False)
-    best = max((match.confidence for match in matches if not match.other_cause), default=0)
-    return Scored(best, bool(selection.links))
+    return Scored(best.confidence, bool(selection.links))
+
+
+def _same_errors(matches: Sequence[Match], most: int) -> list[Match]:
+    """The latest fixed one keeps a place: it holds the remedy, or shows a regression."""
+    same = [match for match in matches if match.same_error]
+    fixed = max((match for match in same if match.fixed), key=lambda match: match.number, default=None)
+    if fixed is None or fixed in same[:most] or most == 1:
+        return same[:most]
+    return [*same[: most - 1], fixed]
+
+
+def _further(leading: Sequence[Match], others: Sequence[Match], cut: float) -> list[Match]:
+    """Weaker links never make a comment on their own."""
+    if all(match.cited for match in leading):
+        return []
+    return [m for m in others if m.confidence >= cut and m.reason.kind is not ReasonKind.WORDING]
 
 
 def _within_budget(confidence: float, recent: Sequence[Scored]) -> bool:

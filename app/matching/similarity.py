@@ -7,7 +7,7 @@ import numpy as np
 
 from app.matching.bags import FIELD_SHIFT, LEVELS, TERM_SHIFT, Bag, Field, part, terms_of, weights_of
 from app.matching.pool import Candidate, Pool
-from app.matching.query import Query
+from app.matching.query import UNSEEN_ISSUES, Query
 from app.matching.vectors import Dense, Flags, Floats, Integers
 
 # The cosine of the embeddings of two unrelated issues in one repository.
@@ -63,7 +63,7 @@ def by_terms(pool: Pool) -> dict[str, Floats]:
         "title_in_text": texts.bm25(title, title_weights),
         "comments": comments.bm25(searched, text_weights * query.idf),
         "title_in_comments": comments.bm25(title, title_weights),
-        "rarest": texts.heaviest(searched, query.idf) / math.log(query.index_size + 30),
+        "rarest": texts.heaviest(searched, query.idf) / math.log(query.index_size + UNSEEN_ISSUES),
     }
     their_idf, in_query = _repository_idf(query, entries[in_title])
     their_weights = np.where(in_query, their_idf, weights[in_title]) ** 2

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from app.config import Config
-from app.domain.records import IssueRecord
 from app.matching import labels
 from app.matching.embedder import Embedder
-from app.matching.mentions import mentioned_numbers
 from app.matching.search import Match, match_issue
-from app.matching.selection import Selection, choose_links
+from app.matching.selection import choose_links
 from app.replay.timeline import Event, Opened
 from app.replay.walk import walk
 from app.store.database import Database
@@ -62,7 +60,7 @@ def replay(
             labels.train(db, moment.repository_id, now)
         with db.transaction() as session:
             suggested = [(s.name, s.confidence) for s in labels.suggest(session, moment.issue_id)]
-        yield Verdict(number, matches, shown(selection, moment.issue, moment.full_name), suggested)
+        yield Verdict(number, matches, selection.shown, suggested)
         if not (left := left - 1):
             return
 
@@ -73,9 +71,3 @@ def budget_sample(numbers: Sequence[int]) -> set[int]:
     Those that are asked about cannot: they may have been picked for being duplicates.
     """
     return {*numbers[:_ALL_SAMPLED], *numbers[_ALL_SAMPLED::_SAMPLE_EVERY]}
-
-
-def shown(selection: Selection, issue: IssueRecord, full_name: str) -> list[int]:
-    """A comment leaves out the issues that the reporter already linked."""
-    named = mentioned_numbers(f"{issue.title}\n{issue.body}", full_name)
-    return [link.number for link in selection.links if link.number not in named]

@@ -61,24 +61,34 @@ class Tally:
         self.spoke += bool(verdict.linked)
         self.caught += truth.found(verdict.number, verdict.linked)
 
-    def lines(self) -> Sequence[str]:
+    def lines(self, truth: Truth) -> Sequence[str]:
         issues, comments = self.duplicates + self.others, self.spoke + self.spoke_on_others
-        opening = f"It would have linked earlier issues on {_share(comments, issues)} issues."
+        whole = issues == len(truth.position)
+        opening = f"It would have linked earlier issues on {_share(comments, issues)} issues"
+        opening += "." if whole else " that were asked about."
         if not self.duplicates:
             return opening, (
                 "No duplicate is known among them, so the links cannot be judged. They are taken from"
                 ' maintainers\' "Duplicate of #N" comments and from --duplicates.'
             )
+        confirmed = _share(self.caught, comments) if whole else f"about {self._confirmed(truth):.0%} of the"
         return (
             opening,
             f"  caught     {_share(self.caught, self.duplicates)} known duplicates got a right link",
             f"  ranked     {_share(self.in_first_three, self.duplicates)} had one among the best three",
             f"  right      {_share(self.caught, self.spoke)} comments on known duplicates had one",
             f"  others     {_share(self.spoke_on_others, self.others)} other issues got a comment",
-            f"  confirmed  {_share(self.caught, comments)} comments in all link a marked duplicate",
+            f"  confirmed  {confirmed} comments in all link a marked duplicate",
             '"right" counts known duplicates only. Most other comments link a related issue or an unmarked'
             " duplicate: read some to judge them.",
         )
+
+    def _confirmed(self, truth: Truth) -> float:
+        """Scaled to the whole history: the issues that were asked about may be mostly duplicates."""
+        per_duplicate = len(truth.duplicates) / self.duplicates
+        per_other = (len(truth.position) - len(truth.duplicates)) / max(self.others, 1)
+        comments = self.spoke * per_duplicate + self.spoke_on_others * per_other
+        return self.caught * per_duplicate / (comments or 1)
 
 
 def _share(part: int, whole: int) -> str:

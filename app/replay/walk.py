@@ -26,7 +26,6 @@ class Moment:
     """An issue has just been opened and indexed."""
 
     repository_id: int
-    full_name: str
     issue_id: int
     issue: IssueRecord
 
@@ -48,7 +47,7 @@ def walk(
                 advance(len(mirror.opened))
                 mirror.write()
             if number in stops:
-                yield Moment(mirror.repository_id, mirror.full_name, mirror.ids[number], event.issue)
+                yield Moment(mirror.repository_id, mirror.ids[number], event.issue)
 
 
 class _Mirror:
@@ -56,7 +55,6 @@ class _Mirror:
 
     def __init__(self, db: Database, embedder: Embedder | None) -> None:
         self._db, self._embedder = db, embedder
-        self.full_name = UNNAMED
         with db.transaction() as session:
             # These keep the dashboard's full-text search current, which nobody will open.
             for table in ("issues", "comments"):
@@ -90,7 +88,6 @@ class _Mirror:
             case Named(full_name=name):
                 # What came before is read under the old name, wherever the stops are.
                 self.write()
-                self.full_name = name
                 with self._db.transaction() as session:
                     session.get_one(Repository, self.repository_id).full_name = name
 

@@ -60,9 +60,27 @@ def test_a_similar_issue_is_found_among_others_with_its_shared_terms(either_proj
     either_project.fill(15)
     original = either_project.open(*PAGER)
     either_project.fill(15)
-    (link,) = either_project.select(either_project.open(*PAGER_AGAIN)).links
+    link, *others = either_project.matches(either_project.open(*PAGER_AGAIN))
+    assert link.confidence > 0.5 > max((other.confidence for other in others), default=0)
     assert (link.number, link.same_error, link.reason.kind) == (original, False, ReasonKind.TERMS)
     assert {"--no-heading", "pager"} <= set(link.reason.evidence)
+
+
+def test_a_reason_leaves_out_filler_and_words_that_are_rare_by_chance(project):
+    project.open("Add support for a pager", "A desirable amount of --no-heading today.")
+    (match,) = project.matches(project.open("Add pager support", "Today --no-heading is a desirable amount."))
+    assert match.reason.evidence == ("pager", "--no-heading")
+
+
+def test_a_rehearsal_sees_no_later_link_or_comment(project):
+    project.open("Tracking: output rewrite")
+    project.open(*PAGER)
+    new, then = project.open(*PAGER_AGAIN), project.now
+    before = project.matches(new)
+    project.comment(2, f"Duplicate of #1. {PAGER_AGAIN[1]}")
+    assert numbers(project.matches(new)) == [1]
+    project.now = then
+    assert project.matches(new) == before
 
 
 def test_the_same_error_leads_however_old_and_closed(either_project):

@@ -9,9 +9,9 @@ from app.matching.selection import FLOOR, WINDOW, choose_links, score_of, select
 AUTO = Config().similar
 
 
-def match(confidence, number=1, same_error=False, other_cause=False):
-    reason = Reason(ReasonKind.WORDING)
-    return Match(number, 1, number, confidence, same_error, False, reason, other_cause=other_cause)
+def match(confidence, number=1, same_error=False, terms=("pager",), **facts):
+    reason = Reason(ReasonKind.TERMS if terms else ReasonKind.WORDING, terms)
+    return Match(number, 1, number, confidence, same_error, False, reason, **facts)
 
 
 def linked(matches, similar=AUTO, recent=()):
@@ -55,7 +55,25 @@ def test_a_fixed_cut_has_no_budget_and_max_links_holds():
 
 
 def test_a_much_weaker_link_is_not_added_to_a_good_one():
-    assert linked([match(0.9, 1), match(0.8, 2), match(0.05, 3)]) == [1, 2]
+    assert linked([match(0.9, 1), match(0.1, 2), match(0.02, 3)]) == [1, 2]
+    assert linked([match(0.96, 1, same_error=True), match(0.4, 2), match(0.1, 3)]) == [1, 2]
+
+
+def test_auto_links_nothing_without_a_reason_to_check():
+    assert linked([match(0.9, 1, terms=()), match(0.1, 2)]) == []
+    assert linked([match(0.9, 1), match(0.3, 2, terms=()), match(0.1, 3)]) == [1, 3]
+
+
+@pytest.mark.parametrize("same_error", [False, True])
+def test_a_best_match_that_the_reporter_linked_draws_no_comment_and_uses_no_budget(same_error):
+    matches = [match(0.95, 1, same_error, cited=True), match(0.3, 2)]
+    selection = select_links(matches, AUTO, [])
+    assert ([link.number for link in selection.links], selection.shown) == ([1], [])
+    assert not score_of(matches, selection).linked
+
+
+def test_the_latest_fixed_report_of_the_same_error_keeps_a_place():
+    assert linked([match(0.96, n, same_error=True, fixed=n < 3) for n in (9, 8, 7, 1, 2)]) == [9, 8, 2]
 
 
 def test_another_cause_is_never_linked_whatever_the_cut():

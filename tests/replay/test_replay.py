@@ -7,7 +7,8 @@ import pytest
 
 from app.domain.errors import UserError
 from app.replay.inputs import read_duplicates, read_numbers
-from app.replay.run import replay
+from app.replay.run import Verdict, replay
+from app.replay.summary import Tally, Truth
 from app.replay.timeline import Marked, Named
 from app.store.database import Database
 from app.store.migrate import migrate
@@ -66,6 +67,14 @@ def test_a_duplicate_link_counts_from_its_closing_and_not_before(run):
 def test_an_issue_that_the_reporter_linked_stays_a_candidate_but_leaves_the_comment(run):
     _, second = run([issue(1, "Cannot load", traceback(ERROR)), issue(2, "Like #1", traceback(ERROR))])
     assert (second["candidates"][0]["number"], second["linked"]) == (1, [])
+
+
+def test_confirmed_is_scaled_to_the_whole_history(tmp_path):
+    truth = Truth(events_of(tmp_path, [issue(n, "A") for n in range(1, 12)]), [(2, 1)])
+    tally = Tally()
+    for number, linked in ((2, [1]), (3, [1]), (4, [])):
+        tally.add(Verdict(number, [], linked), truth)
+    assert "  confirmed  about 17% of the comments in all link a marked duplicate" in tally.lines(truth)
 
 
 def test_a_pair_without_a_closing_date_is_never_known(tmp_path):

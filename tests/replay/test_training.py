@@ -39,19 +39,20 @@ def made_up(seed, sign=1):
     return examples
 
 
-def test_training_reads_the_pools_of_the_real_replay(postgres_url, tmp_path):
-    issues, pairs = busy_history()
+def test_training_reads_the_pools_of_the_real_replay(postgres_url, tmp_path, monkeypatch):
+    monkeypatch.setattr("app.replay.run._ALL_SAMPLED", 12)
+    (issues, pairs), asked = busy_history(), range(2, 41, 2)
     events = events_of(tmp_path, issues, pairs)
     with empty_database(postgres_url) as db:
-        project = replay_project(db, None, events, pairs)
+        project = replay_project(db, None, events, pairs, asked)
     with empty_database(postgres_url) as db:
-        live = [(v.number, v.candidates, v.linked) for v in replay(db, None, events)]
-    answers = answer(project, ranker.load(ranker.WEIGHTS, False), range(1, 41))
+        live = [(v.number, v.candidates, v.linked) for v in replay(db, None, events, asked)]
+    answers = answer(project, ranker.load(ranker.WEIGHTS, False), asked)
     assert [(v.number, v.candidates, v.linked) for v in answers] == live
     assert any(linked for _, _, linked in live)
 
     duplicates = [example for example in examples_of(project, meaning=False) if example.is_duplicate]
-    assert len(duplicates) == len(project.truth.duplicates)
+    assert len(duplicates) == sum(bool(project.pools[n].candidates) for n in project.truth.duplicates) > 5
     assert all(example.right.any() for example in duplicates)
 
 

@@ -26,5 +26,4 @@ def answer(project: Project, ranker: Ranker, asked: Collection[int]) -> Iterator
         if number in sample:
             recent.appendleft(score_of(matches, selection))
         if number in asked:
-            linked = [link.number for link in selection.links if link.number not in pool.query.mentions]
-            yield Verdict(number, matches, linked)
+            yield Verdict(number, matches, selection.shown)
