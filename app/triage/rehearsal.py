@@ -39,7 +39,9 @@ def rehearse_some(runtime: Runtime, repository_id: int) -> bool:
     if index_pending(runtime.db, runtime.embedder, repository_id, BATCH):
         return True
     with runtime.db.transaction() as session:
-        if session.get(Repository, repository_id) is None:
+        repository = session.get(Repository, repository_id)
+        # The end of a backfill starts the rehearsal over. Only a preview is worth seeing before that.
+        if repository is None or (repository.installed and repository.backfilling):
             return False
         kind, due = _due(session, repository_id)
     for issue_id in due:
