@@ -123,8 +123,9 @@ def test_a_title_is_text_but_for_its_code_spans():
 
 
 def test_an_issue_that_went_stale_ends_on_the_page_as_in_the_comment(client, world, earlier, repeat):
+    earlier.repo.configure("stale: false")
+    world.settle()
     earlier.label("stale")
-    world.advance(days=7)
     earlier.close()
     world.settle()
     assert "Closed as stale" in repeat().bot_comments[0]
