@@ -70,8 +70,9 @@ def _when_closed(case: Case, mark: Mark | None) -> tuple[Step, str]:
         if case.replied_at > closure.occasion.quiet_since:
             return Step.REOPEN, "the reporter replied after it was closed as stale"
         return Step.LEAVE, "it was closed as stale"
-    # Whoever labels an issue stale and then closes it as not planned means the label to stay.
-    if mark and (mark.by is Marker.US or case.state_reason in ("completed", "duplicate")):
+    # A maintainer who labels an issue stale and then closes it means the label to stay, whatever the reason says.
+    resolved = case.state_reason in ("completed", "duplicate")
+    if mark and (mark.by is Marker.US or (mark.by is Marker.STRANGER and resolved)):
         return Step.UNMARK, "someone else closed it"
     return Step.LEAVE, "it is closed"
 

@@ -391,3 +391,13 @@ def test_a_sweep_that_meets_an_outage_shows_it_and_comes_back(project):
     project.wait(minutes=10)
     project.tick()
     assert (issue.labels, project.last_sweep().error) == ({"stale"}, None)
+
+
+@pytest.mark.parametrize("reason", ["completed", "not_planned"])
+def test_a_maintainers_own_mark_stays_when_they_close_the_issue(project, reason):
+    issue = project.asked()
+    issue.label("stale")
+    project.wait(days=1)
+    issue.close(reason)
+    project.world.settle()
+    assert issue.labels == {"stale"}
