@@ -100,8 +100,11 @@ class _Chaos:
         self.github.outbox.pending += self.in_transit
 
     def settle(self, patience):
-        """The catch-up that the schedule would bring within the hour is asked for at once."""
-        began, caught_up = time.monotonic(), float("-inf")
+        """The catch-up that the schedule would bring within the hour is asked for at once.
+
+        A slow machine may take long over the backlog, so it gives up only after `patience` without progress.
+        """
+        began, caught_up, fewest = time.monotonic(), float("-inf"), float("inf")
         while True:
             if time.monotonic() - caught_up > CATCH_UP_SECONDS:
                 with self.db.transaction() as session:
@@ -110,7 +113,9 @@ class _Chaos:
             self.github.outbox.deliver(self.webhook)
             faults = verdict.unfinished_work(self.db) + verdict.differences(self.db, self.github)
             faults += verdict.wrong_comment_counts(self.github, self.traffic)
-            if not (faults or self.github.outbox.pending) or time.monotonic() - began > patience:
+            if len(faults) < fewest:
+                fewest, progressed = len(faults), time.monotonic()
+            if not (faults or self.github.outbox.pending) or time.monotonic() - progressed > patience:
                 break
             time.sleep(1)
         self.wait_until_up()
