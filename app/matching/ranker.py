@@ -43,11 +43,13 @@ class Ranker:
 
     def scores(self, rows: Floats) -> Floats:
         correction = self.trees.predict(rows, raw_score=True, num_threads=1)
-        return linear_scores(rows, list(self.weights.values()), self.bias) + np.asarray(correction)
+        scores: Floats = linear_scores(rows, list(self.weights.values()), self.bias) + np.asarray(correction)
+        return scores
 
     def confidences(self, table: Table) -> Floats:
         odds = log_odds(self.scores(np.column_stack([table.columns[name] for name in self.weights])))
-        return 1 / (1 + np.exp(-self.calibration.slope * odds - self.calibration.intercept))
+        chances: Floats = 1 / (1 + np.exp(-self.calibration.slope * odds - self.calibration.intercept))
+        return chances
 
     def save(self, folder: Path) -> None:
         path = _path(folder, self.reads_meaning)

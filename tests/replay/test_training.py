@@ -52,8 +52,13 @@ def test_training_reads_the_pools_of_the_real_replay(postgres_url, tmp_path, mon
     assert any(linked for _, _, linked in live)
 
     duplicates = [example for example in examples_of(project, meaning=False) if example.is_duplicate]
-    assert len(duplicates) == sum(bool(project.pools[n].candidates) for n in project.truth.duplicates) > 5
-    assert all(example.right.any() for example in duplicates)
+    in_pool = [
+        project.truth.found(number, (candidate.root for candidate in pool.candidates))
+        for number, pool in project.pools.items()
+        if number in project.truth.duplicates and pool.candidates
+    ]
+    assert [example.right.any() for example in duplicates] == in_pool
+    assert sum(in_pool) > 5
 
 
 @pytest.mark.parametrize("meaning", [True, False])
