@@ -1,6 +1,7 @@
 """Fixtures for all tests: real Postgres, and a fake GitHub on loopback."""
 
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck
@@ -25,6 +26,9 @@ hypothesis_settings.load_profile("seeded")
 for name in [n for n in os.environ if n.startswith("SAMECAUSE_") or n == "DATABASE_URL"]:
     if name != "SAMECAUSE_POSTGRES_BIN":
         del os.environ[name]
+
+# A run in the background starts with Ctrl-C ignored, and would pass that on to the processes that tests stop with it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
