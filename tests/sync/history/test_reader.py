@@ -240,7 +240,7 @@ def test_a_bad_record_is_named_by_line_and_field(read, change, message):
         (lines(BARE) + "{'number': 9}\n", "line 2: not valid JSON"),
         (lines(BARE, {**BARE, "title": "Caché"}).encode("cp1252"), "line 2: byte 0xe9 is not valid in UTF-8"),
         (codecs.BOM_UTF16_LE + LINES.encode("utf-16-le")[:-1], "is not valid in UTF-16"),
-        (gzip.compress(LINES.encode())[:-12], "the gzip file is damaged or cut short"),
+        (gzip.compress(LINES.encode(), mtime=0)[:-12], "the gzip file is damaged or cut short"),
         (b"PK\x03\x04....", "a zip archive"),
         ('{"message": "Not Found", "documentation_url": "x"}', "an error from GitHub, not an issue"),
         ('{"a":' * 100_000, "nested too deeply"),
