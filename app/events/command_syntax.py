@@ -7,10 +7,11 @@ from enum import StrEnum
 
 from app.domain.errors import UserError
 from app.domain.prose import own_lines
+from app.domain.references import NAMED_REPOSITORY, REPOSITORY_URL, repository_in
 
 PREFIX = "/samecause"
 _TARGET = re.compile(
-    r"(?:of )?(?:https?://[^/\s]+/(?P<url>[\w.-]+/[\w.-]+)/issues/|(?P<repo>[\w.-]+/[\w.-]+)#|#|GH-)?"
+    rf"(?:of )?(?:{REPOSITORY_URL}/issues/|{NAMED_REPOSITORY}?#|GH-)?"
     r"(?P<number>[1-9][0-9]{0,9})(?:#[\w-]+)?(?:[.,:;!]?(?: |$))",
     re.IGNORECASE,
 )
@@ -55,7 +56,7 @@ def parse_command(line: str) -> Command:
     if verb not in (Verb.DUPLICATE, Verb.NOT_DUPLICATE):
         return Command(verb)
     if target := _TARGET.match(rest):
-        return Command(verb, int(target["number"]), target["url"] or target["repo"])
+        return Command(verb, int(target["number"]), repository_in(target))
     # Words may follow a bare `not-duplicate`, but a garbled number must not reject every link.
     if verb is Verb.DUPLICATE or re.match(r"\S*[#0-9]", rest):
         raise UserError(f"I need the other issue's number, as in `{PREFIX} {verb} #123`.")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from app.domain.prose import own_lines
+from app.domain.references import NAMED_REPOSITORY, REPOSITORY_URL, is_local
 from app.stale import phrases
 
 _LONGEST_READ = 10_000
@@ -23,8 +24,8 @@ _CONTRACTIONS = {
 }
 _CONTRACTION = re.compile(rf"(?:{'|'.join(_CONTRACTIONS)})\b")
 _REFERENCE = re.compile(
-    r"https?://[^\s/]+/(?P<linked>[\w.-]+/[\w.-]+)/(?:issues|pull)/(?P<at>\d{1,12})\S*?(?=[.,;:?!)]*(?:\s|$))"
-    r"|(?<![\w./-])(?:(?P<named>[\w.-]+/[\w.-]+)?#|gh-)(?P<number>\d{1,12})\b"
+    rf"{REPOSITORY_URL}/(?:issues|pull)/(?P<at>\d{{1,12}})\S*?(?=[.,;:?!)]*(?:\s|$))"
+    rf"|(?<![\w./-])(?:{NAMED_REPOSITORY}?#|gh-)(?P<number>\d{{1,12}})\b"
 )
 _LINK = re.compile(r"https?://\S*[^\s.,;:?!)]")
 _MENTION = re.compile(r"(?<![\w/])@([a-z0-9][\w/-]*)")
@@ -62,8 +63,7 @@ def read_stance(body: str, repository: str, is_settled: Callable[[int], bool]) -
     text = _CONTRACTION.sub(lambda found: _CONTRACTIONS[found[0]], text)
     # Another repository's issue, or a pull request, may well be open: we hold neither.
     settled = [
-        (found["linked"] or found["named"] or repository).lower() == repository.lower()
-        and is_settled(int(found["at"] or found["number"]))
+        is_local(found, repository) and is_settled(int(found["at"] or found["number"]))
         for found in _REFERENCE.finditer(text)
     ]
     text = _LINK.sub(phrases.LINK, _REFERENCE.sub(phrases.REFERENCE, text))

@@ -12,6 +12,7 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
 from app.domain.records import MAINTAINER_ASSOCIATIONS, Actor, EventRecord, Role
+from app.domain.references import BEFORE_NUMBER
 from app.runtime import Runtime
 from app.stale.timeline import Remark, Side, Timeline, whose_turn
 from app.store.repositories import config_of
@@ -21,7 +22,8 @@ from app.store.tables.stale import Turn
 VERSION = 1
 """Raise it when the rules change, and stored turns are derived again."""
 _BATCH = 500
-_NUMBER = re.compile(r"(?:#|/issues/|gh-)(\d{1,12})\b", re.IGNORECASE)
+# More than `stance` takes for references, and found without parsing the Markdown.
+_NUMBER = re.compile(rf"{BEFORE_NUMBER}(\d{{1,12}})\b", re.IGNORECASE)
 
 
 def refresh_turns(runtime: Runtime, repository_id: int) -> None:

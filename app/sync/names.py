@@ -3,8 +3,9 @@
 import re
 
 from app.domain.errors import UserError
+from app.domain.references import FULL_NAME
 
-_FULL_NAME = re.compile(r"[\w.-]{1,100}/[\w.-]{1,100}", re.ASCII)
+_FULL_NAME = re.compile(FULL_NAME, re.ASCII)
 
 
 def check_full_name(full_name: str) -> None:
