@@ -15,7 +15,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
 
 from app.config.errors import ConfigError, Problem, excerpt
-from signatures.decoding import decode
+from signatures import decode
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 20

@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from app.config import values
+from app.config import fields, values
 from app.config.errors import describe
 from app.domain.modes import Mode
 
@@ -49,27 +49,27 @@ class Section(BaseModel):
 
 
 class Skip(Section):
-    labels: values.Labels = ()
+    labels: fields.Labels = ()
     """Look for no similar issues when a new issue has one of these labels."""
-    authors: values.Logins = ()
+    authors: fields.Logins = ()
     """Nor when one of these people opened it."""
-    titles: values.Patterns = ()
+    titles: fields.Patterns = ()
     """Nor when its title matches one of these patterns."""
 
 
 class Similar(Section):
-    max_links: Annotated[int, values.whole_number(0, 10), values.whole_number_schema(0, 10)] = 3
+    max_links: Annotated[int, fields.whole_number(0, 10), fields.whole_number_schema(0, 10)] = 3
     """The most earlier issues that a comment links. 0 links none."""
-    min_confidence: values.Confidence = "auto"
+    min_confidence: fields.Confidence = "auto"
     """How sure a link must be. `auto` keeps to the strongest matches: about one issue in ten at most, same
     errors aside."""
-    label: values.OptionalLabel = "possible-duplicate"
+    label: fields.OptionalLabel = "possible-duplicate"
     """Added for the same error, or the very highest confidence."""
     skip: Skip = Skip()
     """Issues to leave alone."""
-    backlinks: values.Flag = False
+    backlinks: fields.Flag = False
     """Whether a link leaves a cross-reference on the issue that it points to."""
-    also_search: values.Repositories = ()
+    also_search: fields.Repositories = ()
     """Other repositories to search for the same error, such as the library that this one is built on."""
 
 
@@ -80,29 +80,29 @@ class Learned(StrEnum):
 
 
 class Labelling(Section):
-    from_signatures: values.Flag = True
+    from_signatures: fields.Flag = True
     """Apply the labels of a known failure, where the repository has them or `rename` maps them."""
-    learned: Annotated[Learned, values.choice(Learned), values.choice_schema(Learned)] = Learned.SUGGEST
+    learned: Annotated[Learned, fields.choice(Learned), fields.choice_schema(Learned)] = Learned.SUGGEST
     """What to do with labels learned from the repository's own issues. `suggest` shows them on the dashboard
     only."""
     rename: Annotated[
-        dict[values.Keyword, values.Label],
+        dict[fields.Keyword, fields.Label],
         BeforeValidator(lambda value: {} if value is None else value),
-        values.schema("label: label", type="object", additionalProperties={"type": "string"}),
+        fields.schema("label: label", type="object", additionalProperties={"type": "string"}),
     ] = Field(default_factory=dict)
     """From a pack's label to this repository's."""
 
 
 class Rule(Section):
-    name: values.OptionalName = None
+    name: fields.OptionalName = None
     """What the dashboard and the action log call the rule."""
-    pattern: values.Pattern
+    pattern: fields.Pattern
     """What to look for in an issue."""
-    labels: values.Labels = ()
+    labels: fields.Labels = ()
     """Labels to add on a match."""
-    reply: values.Message = None
+    reply: fields.Message = None
     """Text for the triage comment on a match."""
-    issue: values.IssueNumber = None
+    issue: fields.IssueNumber = None
     """The issue that tracks this failure, to link on a match."""
 
     @model_validator(mode="after")
@@ -118,9 +118,9 @@ class Rule(Section):
 
 
 class Signatures(Section):
-    packs: values.Packs = None
+    packs: fields.Packs = None
     """The packs of known failures to use."""
-    rules: Annotated[tuple[Rule, ...], values.at_most(MAX_RULES)] = ()
+    rules: Annotated[tuple[Rule, ...], fields.at_most(MAX_RULES)] = ()
     """This repository's own known failures."""
 
     @field_validator("rules")
@@ -131,13 +131,13 @@ class Signatures(Section):
 
 
 class NeedsInfo(Section):
-    versions: values.Packages = ()
+    versions: fields.Packages = ()
     """The versions that a bug report must give: package names, `python`, `cuda`, `rocm`, `os`."""
-    error_text: values.Flag = False
+    error_text: fields.Flag = False
     """Whether it must hold the error as text, not as a screenshot."""
-    label: values.Label = "needs-info"
+    label: fields.Label = "needs-info"
     """Added while something is missing. It makes the issue the reporter's turn."""
-    when_labels: values.Labels = ()
+    when_labels: fields.Labels = ()
     """Ask only on issues with one of these labels. Empty: on whatever looks like a bug report."""
 
     @model_validator(mode="after")
@@ -148,14 +148,14 @@ class NeedsInfo(Section):
 
 
 class TurnLabels(Section):
-    needs_info_labels: values.Labels = (
+    needs_info_labels: fields.Labels = (
         *("needs-info", "needs-information", "needs-more-info", "needs-more-information", "info-needed"),
         *("more-info-needed", "more-information-needed", "needs-repro", "needs-reproduction", "needs-mre"),
         *("needs-reproducer", "needs-mcve", "needs-author-feedback", "waiting-for-info", "waiting-on-author"),
         *("waiting-for-author", "waiting-on-reporter", "waiting-for-response", "awaiting-response"),
     )
     """Labels with which a maintainer asks the reporter for something."""
-    accepted_labels: values.Labels = (
+    accepted_labels: fields.Labels = (
         *("enhancement", "feature", "feature-request", "help-wanted", "good-first-issue", "confirmed"),
         *("accepted", "planned", "roadmap", "in-progress", "tracking", "tracking-issue", "needs-design"),
         *(
@@ -177,58 +177,58 @@ class WaitingOn(StrEnum):
 
 
 class Only(Section):
-    labels: values.Labels = ()
+    labels: fields.Labels = ()
     """The policy covers only issues with at least one of these labels."""
-    all_labels: values.Labels = ()
+    all_labels: fields.Labels = ()
     """Only issues with every one of these."""
-    types: values.Keywords = ()
+    types: fields.Keywords = ()
     """Only issues of one of these issue types."""
-    assigned: values.Flag = False
+    assigned: fields.Flag = False
     """Only issues that have an assignee."""
-    opened_after: values.Day = None
+    opened_after: fields.Day = None
     """Only issues opened after the start of this day, in UTC."""
 
 
 class Exempt(Section):
-    labels: values.Labels = ("pinned", "security")
+    labels: fields.Labels = ("pinned", "security")
     """An issue with one of these labels is exempt."""
-    milestones: values.AllOrNames = True
+    milestones: fields.AllOrNames = True
     """So is one in any milestone, or in one of these."""
-    assignees: values.AllOrNames = False
+    assignees: fields.AllOrNames = False
     """So is one with any assignee, or with one of these."""
-    upvotes: values.Votes = 10
+    upvotes: fields.Votes = 10
     """So is one with this many thumbs up."""
-    linked_pull_request: values.Flag = True
+    linked_pull_request: fields.Flag = True
     """So is one that an open pull request will close."""
 
 
 class Policy(Section):
-    after: values.Duration = timedelta(days=60)
+    after: fields.Duration = timedelta(days=60)
     """How long an issue is idle before it is marked. With `never`, only people mark issues."""
-    close_after: values.Duration = None
+    close_after: fields.Duration = None
     """How long after the warning it is closed, as not planned."""
-    waiting_on: Annotated[WaitingOn, values.choice(WaitingOn), values.choice_schema(WaitingOn)] = (
+    waiting_on: Annotated[WaitingOn, fields.choice(WaitingOn), fields.choice_schema(WaitingOn)] = (
         WaitingOn.REPORTER
     )
     """`reporter` marks only issues that wait on their reporter. `anyone` marks every idle issue."""
-    label: values.Label = "stale"
+    label: fields.Label = "stale"
     """The mark."""
-    schedule: values.Cron = "17 3 * * *"
+    schedule: fields.Cron = "17 3 * * *"
     """When to sweep, in UTC."""
-    limit: Annotated[int, values.whole_number(1, 500), values.whole_number_schema(1, 500)] = 30
+    limit: Annotated[int, fields.whole_number(1, 500), fields.whole_number_schema(1, 500)] = 30
     """The most marks and closures in one sweep. The longest idle go first."""
     only: Only = Only()
     """Which issues this policy covers. An issue follows the first policy that covers it."""
     exempt: Exempt = Exempt()
     """Which of them are never marked or closed."""
-    message: values.Message = None
+    message: fields.Message = None
     """Opens the warning, in place of the built-in text. The date and what keeps the issue open follow it.
     `{author}`, `{idle}` and `{label}` are filled in."""
-    close_message: values.MessageOrFlag = True
+    close_message: fields.MessageOrFlag = True
     """The comment on closing: your text, with the same placeholders, the built-in one, or none."""
-    close_label: values.OptionalLabel = None
+    close_label: fields.OptionalLabel = None
     """Added on closing, and removed if the issue is reopened."""
-    dry_run: values.Flag = False
+    dry_run: fields.Flag = False
     """Record what this policy would do, and write nothing."""
 
     @model_validator(mode="after")
@@ -249,9 +249,7 @@ def _policies(value: object) -> object:
 
 
 class Config(Section):
-    model_config = ConfigDict(title="Samecause")
-
-    mode: Annotated[Mode, values.choice(Mode), values.choice_schema(Mode)] = Mode.LIVE
+    mode: Annotated[Mode, fields.choice(Mode), fields.choice_schema(Mode)] = Mode.LIVE
     """`observe` decides and records but writes nothing to GitHub; `paused` does neither. The quieter of this
     and the dashboard's switch wins."""
     similar: Similar = Similar()
@@ -268,7 +266,7 @@ class Config(Section):
     turn: TurnLabels = TurnLabels()
     """Labels that say whose turn it is. Case, punctuation and a prefix such as `status:` or `C-` are ignored.
     A list that you set replaces the default."""
-    stale: Annotated[tuple[Policy, ...], values.at_most(MAX_POLICIES), BeforeValidator(_policies)] = (
+    stale: Annotated[tuple[Policy, ...], fields.at_most(MAX_POLICIES), BeforeValidator(_policies)] = (
         Policy(),
     )
     """The stale sweep: one policy, a list of them, or `false`."""
