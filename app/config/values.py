@@ -26,6 +26,9 @@ _CRON_FIELD = re.compile(
     r"(?:[0-9*/,-]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|sun|mon|tue|wed|thu|fri|sat)+"
 )
 _CRON_NAMES = {"@hourly", "@daily", "@weekly", "@monthly", "@yearly"}
+_REPOSITORY = re.compile(
+    r"(?:https://[^/]+/)?(?P<owner>[\w-]{1,100})/(?P<name>[\w.-]{1,100}?)(?:\.git)?/?", re.ASCII
+)
 
 
 def word(value: object) -> str | None:
@@ -42,7 +45,9 @@ def is_off(value: object) -> bool:
 
 
 def read_list(value: object, most: int) -> list[Any]:
-    """A single value is a list of one. A long list is refused before its items are checked."""
+    """A single value is a list of one, and `false` an empty one. The items are left unchecked."""
+    if word(value) == "false":
+        return []
     items = [item for item in (value if isinstance(value, list | tuple) else [value]) if item is not None]
     if len(items) > most:
         raise ValueError(f"has {len(items)} entries; the limit is {most}")
@@ -101,11 +106,10 @@ def read_label(value: object) -> str:
 
 
 def read_names(value: object) -> list[Any]:
-    if word(value) == "false":
-        return []
     # Read as one name, `pinned, security` would silently match nothing.
-    items = read_list(re.split("[,\n]", value) if isinstance(value, str) else value, MAX_NAMES)
-    return [item for item in items if not isinstance(item, str) or item.strip()]
+    if isinstance(value, str) and word(value) != "false":
+        value = re.split("[,\n]", value)
+    return [item for item in read_list(value, MAX_NAMES) if not isinstance(item, str) or item.strip()]
 
 
 def read_all_or_names(value: object) -> bool | tuple[str, ...]:
@@ -192,12 +196,10 @@ def run_together(patterns: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def read_repository(value: object) -> str:
-    found = re.fullmatch(
-        r"(?:https://[^/]+/)?([\w-]+/(?!\.+$)[\w.-]+?)(?:\.git)?/?", read_name(value, longest=200), re.ASCII
-    )
-    if not found:
+    found = _REPOSITORY.fullmatch(read_name(value))
+    if not found or not found["name"].strip("."):
         raise ValueError(f"expected a repository as owner/name, not {describe(value)}")
-    return found[1]
+    return f"{found['owner']}/{found['name']}"
 
 
 def read_pack(value: object) -> str:
