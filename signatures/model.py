@@ -60,7 +60,8 @@ class Analysis:
     fallout it is the best of those and keeps that role; where it holds only noise, or nothing, it is None.
 
     `fingerprint` is the cause's, if that identifies the report at all. It is None for a wrapper, for fallout, and
-    for a generic message that came with no frame: two such reports have only their wording in common.
+    for a generic message with no frame, or with one that anybody's script could have: two such reports have only
+    their wording in common.
     """
 
     cause: Error | None = None
