@@ -13,7 +13,6 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from itertools import count
 from pathlib import Path
 
 from signatures import MAX_TEXT, TextTooLarge, analyze
@@ -57,8 +56,7 @@ def _numbered(unit: str) -> Callable[[int], str]:
     """Repeat `unit`, with another word for `@@` each time, so that no copy can be skipped as a repetition."""
 
     def make(size: int) -> str:
-        numbers = zip(range(size // len(unit) + 1), count(), strict=False)
-        return "".join(unit.replace("@@", f"n{number}") for _, number in numbers)[:size]
+        return "".join(unit.replace("@@", f"n{number}") for number in range(size // len(unit) + 1))[:size]
 
     return make
 
