@@ -16,7 +16,7 @@ from app.domain.modes import Mode
 from app.domain.records import Role
 from app.events.command_syntax import PREFIX, Command, Verb, command_line, parse_command
 from app.runtime import Runtime
-from app.store.issues import find_issue, lock_issue
+from app.store.issues import COMMENT_ORDER, find_issue, lock_issue
 from app.store.suggestions import suggestions_of
 from app.store.tables.ledger import Hold, Outcome
 from app.store.tables.mirror import Comment, Issue, Repository
@@ -66,7 +66,7 @@ def run_commands(runtime: Runtime, repository: Repository, issue: Issue) -> None
             select(Comment)
             .where(Comment.issue_id == issue.id, ~Comment.command_handled, ~Comment.author_is_bot)
             .where(Comment.created_at > repository.adopted_at - WEBHOOK_LAG, Comment.body.icontains(PREFIX))
-            .order_by(Comment.created_at, Comment.id)
+            .order_by(*COMMENT_ORDER)
         ).all()
     for comment in comments:
         line = command_line(comment.body)

@@ -15,7 +15,7 @@ from app.stale import marks, writes
 from app.stale.case import Case, load_cases
 from app.stale.decision import ADVANCING, Step, Verdict, decide
 from app.stale.marks import Marker
-from app.stale.turns import store_turns
+from app.stale.turns import store_turn
 from app.store.issues import lock_issue
 from app.store.repositories import config_of
 from app.store.tables.mirror import Comment, Issue, Permission, Repository
@@ -38,7 +38,7 @@ def on_activity(runtime: Runtime, issue_id: int) -> None:
         repository = session.get_one(Repository, issue.repository_id)
     if repository.mode is Mode.PAUSED:
         with runtime.db.transaction() as session:
-            store_turns(session, repository, [issue_id])
+            store_turn(session, repository, issue_id)
         return
     if issue.state == "open":
         # Unmarking must not wait for this. A sweep asks again, and does not act without an answer.
@@ -77,7 +77,7 @@ def judge(session: Session, repository: Repository, issue_id: int, now: datetime
     """Lock the issue, update its turn, cancel what no longer holds, and decide. None if it is gone."""
     if lock_issue(session, issue_id) is None:
         return None
-    store_turns(session, repository, [issue_id])
+    store_turn(session, repository, issue_id)
     policies = config_of(repository).stale
     (case,) = load_cases(session, [issue_id])
     if waiting := [d for d in case.deeds if d.state is State.PENDING and _advances(d.kind, d.occasion.step)]:

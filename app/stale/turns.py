@@ -7,16 +7,17 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, delete, func, select
+from sqlalchemy import ColumnElement, delete, func, literal, select
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
-from app.domain.records import MAINTAINER_ASSOCIATIONS, Actor, EventRecord, Role
+from app.domain.records import Actor, EventRecord
 from app.domain.references import BEFORE_NUMBER
 from app.runtime import Runtime
 from app.stale.timeline import Remark, Side, Timeline, whose_turn
+from app.store.issues import COMMENT_ORDER, known_maintainers, maintainer_rule
 from app.store.repositories import config_of
-from app.store.tables.mirror import Comment, Issue, IssueEvent, Permission, Repository
+from app.store.tables.mirror import Comment, Issue, IssueEvent, Repository
 from app.store.tables.stale import Turn
 
 VERSION = 1
@@ -32,7 +33,7 @@ def refresh_turns(runtime: Runtime, repository_id: int) -> None:
         repository = session.get(Repository, repository_id)
         if repository is None:
             return
-        stamp = _stamp(repository, _cached_maintainers(session, repository_id))
+        stamp = _stamp(repository, known_maintainers(session, repository_id))
         outdated = session.scalars(
             select(Issue.id)
             .outerjoin(Turn)
@@ -42,16 +43,23 @@ def refresh_turns(runtime: Runtime, repository_id: int) -> None:
         ).all()
     for start in range(0, len(outdated), _BATCH):
         with runtime.db.transaction() as session:
-            store_turns(session, repository, outdated[start : start + _BATCH])
+            _store_turns(session, repository, outdated[start : start + _BATCH], stamp)
 
 
-def store_turns(session: Session, repository: Repository, issue_ids: Sequence[int]) -> None:
+def store_turn(session: Session, repository: Repository, issue_id: int) -> None:
+    """The stamp stays empty, as making one reads all cached permissions. The next refresh fills it in."""
+    _store_turns(session, repository, [issue_id], literal(""))
+
+
+def _store_turns(
+    session: Session, repository: Repository, issue_ids: Sequence[int], stamp: ColumnElement[str]
+) -> None:
     """Issues that another transaction is changing are left out: their stamps will show it."""
-    maintainers = _cached_maintainers(session, repository.id)
+    by_maintainer = maintainer_rule(repository.id, Issue.author, Issue.author_association)
     issues = session.execute(
         select(
-            *(Issue.id, Issue.state, Issue.author, Issue.author_is_bot, Issue.author_association),
-            *(Issue.created_at, Issue.labels, _stamp(repository, maintainers).label("stamp")),
+            *(Issue.id, Issue.state, Issue.author, Issue.author_is_bot, by_maintainer.label("by_maintainer")),
+            *(Issue.created_at, Issue.labels, stamp.label("stamp")),
         )
         .where(Issue.id.in_(issue_ids))
         .with_for_update(key_share=True, skip_locked=True)
@@ -61,7 +69,7 @@ def store_turns(session: Session, repository: Repository, issue_ids: Sequence[in
     issues = [issue for issue in issues if issue.state == "open"]
     if not issues:
         return
-    remarks = _remarks(session, {issue.id: issue.author for issue in issues}, maintainers)
+    remarks = _remarks(session, repository.id, {issue.id: issue.author for issue in issues})
     events = events_by_issue(session, IssueEvent.issue_id.in_([issue.id for issue in issues]))
     settled = _settled(session, repository.id, remarks)
     config, rows = config_of(repository), []
@@ -70,7 +78,7 @@ def store_turns(session: Session, repository: Repository, issue_ids: Sequence[in
             repository=repository.full_name,
             author=issue.author,
             author_is_bot=issue.author_is_bot,
-            author_is_maintainer=_is_maintainer(issue.author, issue.author_association, maintainers),
+            author_is_maintainer=issue.by_maintainer,
             created_at=issue.created_at,
             labels=tuple(issue.labels),
             remarks=tuple(remarks[issue.id]),
@@ -106,42 +114,34 @@ def events_by_issue(
     return events
 
 
-def _cached_maintainers(session: Session, repository_id: int) -> dict[str, bool]:
-    query = select(Permission.login, Permission.role).where(Permission.repository_id == repository_id)
-    return {login: role >= Role.TRIAGE for login, role in session.execute(query)}
-
-
-def _is_maintainer(login: str | None, association: str, cached: dict[str, bool]) -> bool:
-    return cached.get((login or "").lower(), association in MAINTAINER_ASSOCIATIONS)
-
-
-def _stamp(repository: Repository, maintainers: dict[str, bool]) -> ColumnElement[str]:
+def _stamp(repository: Repository, maintainers: list[str]) -> ColumnElement[str]:
     config = config_of(repository)
     rules = (
         VERSION,
         config.turn.model_dump(),
         config.needs_info and config.needs_info.label,
         sorted({policy.label for policy in config.stale}),
-        sorted(login for login, is_maintainer in maintainers.items() if is_maintainer),
+        maintainers,
     )
     digest = hashlib.sha256(repr(rules).encode()).hexdigest()[:16]
     return func.md5(func.concat_ws("|", digest, Issue.revision, Issue.updated_at, Issue.state, Issue.labels))
 
 
 def _remarks(
-    session: Session, authors: dict[int, str | None], maintainers: dict[str, bool]
+    session: Session, repository_id: int, authors: dict[int, str | None]
 ) -> defaultdict[int, list[Remark]]:
+    by_maintainer = maintainer_rule(repository_id, Comment.author, Comment.author_association)
     query = (
-        select(Comment.issue_id, Comment.author, Comment.author_association, Comment.created_at, Comment.body)
+        select(Comment.issue_id, Comment.author, by_maintainer, Comment.created_at, Comment.body)
         .where(Comment.issue_id.in_(authors), ~Comment.author_is_bot)
-        .order_by(Comment.created_at, Comment.id)
+        .order_by(*COMMENT_ORDER)
     )
     remarks = defaultdict(list)
-    for issue_id, login, association, created_at, body in session.execute(query):
+    for issue_id, login, is_maintainer, created_at, body in session.execute(query):
         if login is not None and login.lower() == (authors[issue_id] or "").lower():
             side = Side.REPORTER
         else:
-            side = Side.MAINTAINER if _is_maintainer(login, association, maintainers) else Side.OTHER
+            side = Side.MAINTAINER if is_maintainer else Side.OTHER
         remarks[issue_id].append(Remark(side, login, created_at, body))
     return remarks
 

@@ -1,10 +1,14 @@
 """Reading one issue and what hangs on it."""
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, SQLColumnExpression, Text, func, literal, select
 from sqlalchemy.orm import Session
 
 from app.domain.records import MAINTAINER_ASSOCIATIONS, Role
 from app.store.tables.mirror import Comment, Issue, IssueEvent, Permission
+
+# Within one second GitHub's ids give the order, as ours follow the webhooks'.
+COMMENT_ORDER = (Comment.created_at, Comment.github_id, Comment.id)
+_MAINTAINS = Permission.role >= int(Role.TRIAGE)
 
 
 def find_issue(session: Session, repository_id: int, number: int) -> Issue | None:
@@ -20,9 +24,8 @@ def lock_issue(session: Session, issue_id: int) -> Issue | None:
 
 
 def comments_of(session: Session, issue_id: int) -> list[Comment]:
-    """Oldest first. Within one second GitHub's ids give the order, as ours follow the webhooks'."""
-    query = select(Comment).where(Comment.issue_id == issue_id)
-    return list(session.scalars(query.order_by(Comment.created_at, Comment.github_id, Comment.id)))
+    """Oldest first."""
+    return list(session.scalars(select(Comment).where(Comment.issue_id == issue_id).order_by(*COMMENT_ORDER)))
 
 
 def events_of(session: Session, issue_id: int) -> list[IssueEvent]:
@@ -30,7 +33,22 @@ def events_of(session: Session, issue_id: int) -> list[IssueEvent]:
     return list(session.scalars(query.order_by(IssueEvent.created_at, IssueEvent.id)))
 
 
-def seems_maintainer(session: Session, repository_id: int, login: str | None, association: str) -> bool:
+def maintainer_rule(
+    repository_id: int, login: SQLColumnExpression[str | None], association: SQLColumnExpression[str]
+) -> ColumnElement[bool]:
     """By the cached permission, else by association. Good for reading history, never for authorising."""
-    cached = session.get(Permission, (repository_id, login.lower())) if login else None
-    return cached.role >= Role.TRIAGE if cached else association in MAINTAINER_ASSOCIATIONS
+    cached = select(_MAINTAINS).where(
+        Permission.repository_id == repository_id, Permission.login == func.lower(login)
+    )
+    return func.coalesce(cached.scalar_subquery(), association.in_(sorted(MAINTAINER_ASSOCIATIONS)))
+
+
+def seems_maintainer(session: Session, repository_id: int, login: str | None, association: str) -> bool:
+    rule = maintainer_rule(repository_id, literal(login, Text), literal(association, Text))
+    return bool(session.scalar(select(rule)))
+
+
+def known_maintainers(session: Session, repository_id: int) -> list[str]:
+    """Those whose permission is cached, in lower case and sorted."""
+    query = select(Permission.login).where(Permission.repository_id == repository_id, _MAINTAINS)
+    return sorted(session.scalars(query))

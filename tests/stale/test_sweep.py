@@ -120,6 +120,31 @@ def test_a_maintainer_is_known_by_permission(project):
     ]
 
 
+def test_learning_who_is_a_maintainer_reaches_the_turns_of_other_issues(project):
+    first, second = (project.repo.open_issue() for _ in range(2))
+    project.wait(minutes=5)
+    first.comment(QUESTION, by="helper")
+    # Long enough for the cached permission to be asked for again.
+    project.wait(days=2)
+    project.world.run("stale.refresh_turns", repository_id=project.row.id)
+    assert project.turn(first).whose == "maintainers"
+    project.repo.grant("helper", "triage")
+    second.comment(QUESTION, by="helper")
+    project.world.settle()
+    project.world.run("stale.refresh_turns", repository_id=project.row.id)
+    assert project.turn(first).whose == "reporter"
+
+
+def test_a_reply_in_the_questions_second_counts_though_its_webhook_came_first(project):
+    issue = project.repo.open_issue()
+    project.wait(minutes=5)
+    issue.comment(QUESTION, by="maintainer")
+    issue.comment("It is 2.1.")
+    project.github.outbox.pending.reverse()
+    project.world.settle()
+    assert project.turn(issue).whose == "maintainers"
+
+
 def test_changing_the_accepted_labels_reaches_the_stored_turns(project):
     issue = project.asked(labels=["someday"])
     project.tick()
