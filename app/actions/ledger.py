@@ -71,6 +71,12 @@ def record(
     return added
 
 
+def require_live(repository: Repository) -> None:
+    """For a write that a person asks for, which must be refused rather than only observed."""
+    if repository.mode is not Mode.LIVE:
+        raise UserError(f"{repository.full_name} is not live, so nothing can be written to it.")
+
+
 def actions_of(session: Session, issue_id: int) -> list[ActionRow]:
     """Oldest first, in every state."""
     return list(
@@ -97,8 +103,7 @@ def retry(session: Session, repository_id: int, action_id: int, now: datetime) -
     if action is None or action.repository_id != repository_id or action.state is not State.FAILED:
         raise UserError("Only an action that failed can be retried.")
     repository = session.get_one(Repository, repository_id)
-    if repository.mode is not Mode.LIVE:
-        raise UserError(f"{repository.full_name} is not live, so nothing can be written to it.")
+    require_live(repository)
     action.state, action.attempts, action.not_before = State.PENDING, 0, now
     action.note = action.finished_at = None
     enqueue(session, jobs.DISPATCH, installation_id=repository.installation_id)

@@ -6,10 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.actions import ledger
-from app.config.values import MAX_LABEL
-from app.domain.actions import Action, Assumptions, Kind, Origin
 from app.domain.errors import UserError
-from app.domain.modes import Mode
 from app.domain.records import EventKind, LinkSource
 from app.store.issues import comments_of, events_of, find_issue, lock_issue
 from app.store.repositories import config_of
@@ -48,23 +45,6 @@ def reject_link(session: Session, issue: Issue, target_id: int, by: str, now: da
     if link and (target.repository_id, target.number) == (issue.repository_id, link.original_number):
         unlink_duplicate(session, issue, LinkSource.PERSON)
     revisit(session, Decision.issue_id == issue.id)
-
-
-def apply_label(session: Session, issue: Issue, label: str, by: str, now: datetime) -> None:
-    repository = session.get_one(Repository, issue.repository_id)
-    if repository.mode is not Mode.LIVE:
-        raise UserError(f"{repository.full_name} is not live, so nothing can be written to it.")
-    label = label.strip()
-    if not 0 < len(label) <= MAX_LABEL or not label.isprintable():
-        raise UserError(f"A label has 1 to {MAX_LABEL} printable characters.")
-    action = Action(
-        Kind.ADD_LABEL,
-        f"{label.casefold()}:asked at {now.isoformat()}",
-        f"{by} applied it on the dashboard.",
-        label=label,
-        assumes=Assumptions(lacks_labels=(label,)),
-    )
-    ledger.record(session, issue, [action], Origin.PERSON, now)
 
 
 def note_outcomes(session: Session, issue: Issue, now: datetime) -> None:

@@ -14,7 +14,7 @@ from app.runtime import Runtime
 from app.store import queue, repositories
 from app.store.tables.ledger import Suggestion
 from app.store.tables.mirror import Issue, Repository
-from app.triage import feedback
+from app.triage import feedback, manual_label
 from app.web.access.rules import Grant, visible_repository_ids
 from app.web.views import issue_or_404
 
@@ -63,7 +63,7 @@ def judge_link(
 def apply_label(runtime: Runtime, grant: Grant, number: int, label: str) -> None:
     with runtime.db.transaction() as session:
         issue = issue_or_404(session, grant, number)
-        feedback.apply_label(session, issue, label, grant.viewer.login, runtime.clock())
+        manual_label.apply_label(session, issue, label, grant.viewer.login, runtime.clock())
 
 
 def retry_action(runtime: Runtime, grant: Grant, action_id: int) -> None:

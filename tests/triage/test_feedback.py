@@ -6,7 +6,7 @@ from app.domain.errors import UserError
 from app.store.suggestions import suggestions_of
 from app.store.tables.ledger import Outcome
 from app.store.tables.mirror import DuplicateLink
-from app.triage import feedback
+from app.triage import feedback, manual_label
 
 
 def suggestion(world, issue):
@@ -65,8 +65,8 @@ def test_a_rejected_link_never_returns(world, earlier, repeat):
 
 def test_a_label_is_applied_through_the_ledger(world, repeat):
     issue = repeat()
-    act(world, feedback.apply_label, issue, "area/build")
+    act(world, manual_label.apply_label, issue, "area/build")
     assert "area/build" in issue.labels
     assert world.actions(issue)[-1].reason == "maintainer applied it on the dashboard."
     with pytest.raises(UserError, match="1 to 50"):
-        act(world, feedback.apply_label, issue, "x" * 51)
+        act(world, manual_label.apply_label, issue, "x" * 51)

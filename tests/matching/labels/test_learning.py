@@ -8,7 +8,7 @@ from app.matching import labels
 from app.matching.labels.examples import read_examples
 from app.store.tables.labels import LabelModel
 from app.store.tables.mirror import Repository
-from app.triage.feedback import apply_label
+from app.triage.manual_label import apply_label
 from tests.matching.project import Project, gibberish
 
 TOPICS = {"bug": "crash segfault broken", "question": "how do I configure?"}

@@ -1,0 +1,26 @@
+"""A label that a person applies from the dashboard or the API."""
+
+from datetime import datetime
+
+from sqlalchemy.orm import Session
+
+from app.actions import ledger
+from app.config.values import MAX_LABEL
+from app.domain.actions import Action, Assumptions, Kind, Origin
+from app.domain.errors import UserError
+from app.store.tables.mirror import Issue, Repository
+
+
+def apply_label(session: Session, issue: Issue, label: str, by: str, now: datetime) -> None:
+    ledger.require_live(session.get_one(Repository, issue.repository_id))
+    label = label.strip()
+    if not 0 < len(label) <= MAX_LABEL or not label.isprintable():
+        raise UserError(f"A label has 1 to {MAX_LABEL} printable characters.")
+    action = Action(
+        Kind.ADD_LABEL,
+        f"{label.casefold()}:asked at {now.isoformat()}",
+        f"{by} applied it on the dashboard.",
+        label=label,
+        assumes=Assumptions(lacks_labels=(label,)),
+    )
+    ledger.record(session, issue, [action], Origin.PERSON, now)
