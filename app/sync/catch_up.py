@@ -11,18 +11,15 @@ from app.store.queue import Job, enqueue
 from app.store.sync import due_threads, state_of
 from app.store.tables.mirror import Repository
 from app.store.tables.sync import SyncState
-from app.sync import catalog, jobs
-from app.sync.config import refresh_config
+from app.sync import jobs
 from app.sync.polling import poll
 from app.sync.public import drop_unused_upstreams
-from app.sync.reading import SYNCED, Reader, read
-from app.sync.refresh import catch_up_issue, read_repository
+from app.sync.reading import SYNCED
+from app.sync.refresh import catch_up_issue
 
 POLL_BESIDE_WEBHOOKS = timedelta(minutes=10)
 POLL_READ_ONLY = timedelta(hours=1)
 CONFIG_WITHOUT_WEBHOOKS = timedelta(minutes=5)
-CHECK_INSTALLED = timedelta(hours=1)
-CHECK_READ_ONLY = timedelta(days=1)
 # Runs are a minute apart, and what falls due in between should not wait for the one after.
 EARLY = timedelta(seconds=30)
 
@@ -57,27 +54,6 @@ def poll_repository(runtime: Runtime, repository_id: int) -> None:
         due = due_threads(session, repository_id)
     for issue_id in due:
         catch_up_issue(runtime, issue_id)
-
-
-def check(runtime: Runtime, repository_id: int) -> None:
-    """Read what is about the repository rather than its issues."""
-    read(runtime, repository_id, _check)
-
-
-def _check(stale: Reader) -> None:
-    runtime, repository = stale.runtime, stale.repository
-    stale.make_way()
-    if (reader := read_repository(stale)) is None:
-        return
-    if repository.installed:
-        refresh_config(runtime, repository.id)
-    catalog.read_labels(reader)
-    catalog.read_releases(reader, catalog.LATEST_RELEASES)
-    with runtime.db.transaction() as session:
-        interval = CHECK_INSTALLED if repository.installed else CHECK_READ_ONLY
-        state_of(session, repository).check_due_at = runtime.clock() + interval
-        if repository.installed:
-            enqueue(session, jobs.READ_THUMBS, repository_id=repository.id)
 
 
 def _due(repository: Repository, state: SyncState, now: datetime, webhooks: bool) -> list[Job]:

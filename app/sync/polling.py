@@ -13,8 +13,8 @@ from app.store.sync import changed_since_read, due_threads, mark_due, state_of
 from app.store.tables.mirror import Repository
 from app.store.tables.sync import SyncState
 from app.sync import jobs, pages
+from app.sync.metadata import read_repository
 from app.sync.reading import READ_ONLY, Reader, read
-from app.sync.refresh import read_repository
 
 # For a change that GitHub lists late, and for the difference between its clock and ours.
 OVERLAP = timedelta(minutes=5)

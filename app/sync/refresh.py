@@ -1,21 +1,21 @@
-"""Reading one issue or one repository again, whole."""
+"""Reading one issue again, whole."""
 
 from contextlib import suppress
 from datetime import datetime, timedelta
 
 from app.domain.errors import RetryLater
 from app.domain.modes import Mode
-from app.domain.records import RepositoryRecord, Thread
+from app.domain.records import Thread
 from app.github import reads
 from app.github.details import get_details
-from app.github.errors import Forbidden, GitHubError, Gone, NotFound, NotInstalled
+from app.github.errors import GitHubError, Gone, NotFound
 from app.runtime import Runtime
 from app.store.issues import lock_issue
 from app.store.jobs import ISSUE_CHANGED
 from app.store.queue import enqueue
 from app.store.sync import mark_read
 from app.store.tables.mirror import Issue, Repository, Source
-from app.sync import adoption, mirror
+from app.sync import mirror
 from app.sync.details import store_details
 from app.sync.pages import check_identity
 from app.sync.reading import READ_ONLY, Reader, read, reader_for
@@ -90,48 +90,6 @@ def read_thread(
         for issue_id in sorted(changed | {issue.id} if announce else changed - {issue.id}):
             enqueue(session, ISSUE_CHANGED, issue_id=issue_id)
     return True
-
-
-def refresh_repository(runtime: Runtime, repository_id: int) -> None:
-    """Read its name, its default branch, and whether it is private or archived."""
-
-    def work(reader: Reader) -> None:
-        read_repository(reader)
-
-    read(runtime, repository_id, work)
-
-
-def read_repository(reader: Reader) -> Reader | None:
-    """A reader that has its present name; None if it was read as a public one, and is that no longer."""
-    runtime, borrowed = reader.runtime, reader.repository.source in READ_ONLY
-    try:
-        record = _find_repository(reader)
-    except (NotFound, Forbidden) as error:
-        if not borrowed or isinstance(error, NotInstalled) or error.status not in (404, 451):
-            raise
-        record = None
-    with runtime.db.transaction() as session:
-        if (repository := session.get(Repository, reader.repository.id)) is None:
-            return None
-        if record is None or (borrowed and record.private):
-            adoption.remove_repository(session, repository, runtime.clock())
-            return None
-        adoption.update_repository(session, repository, record, runtime.clock())
-    return Reader(runtime, repository, reader.client)
-
-
-def _find_repository(reader: Reader) -> RepositoryRecord:
-    github_id = reader.repository.github_id
-    try:
-        record = reads.get_repository(reader.client, reader.name)
-    except NotFound:
-        if github_id is None:
-            raise
-    else:
-        if github_id in (None, record.github_id):
-            return record
-    assert github_id is not None
-    return reads.get_repository_by_id(reader.client, github_id)
 
 
 def _remove_if_gone(reader: Reader, issue: Issue, error: GitHubError) -> None:

@@ -7,6 +7,7 @@ from app.sync import (
     config,
     installations,
     jobs,
+    metadata,
     polling,
     public,
     redelivery,
@@ -22,11 +23,11 @@ task(jobs.FIND_FAILED_DELIVERIES, cron="*/5 * * * *")(redelivery.find_failed)
 task(jobs.REDELIVER)(redelivery.redeliver)
 task(jobs.RECONCILE_INSTALLATION)(installations.reconcile_installation)
 task(jobs.REFRESH_CONFIG)(config.refresh_config)
-task(jobs.REFRESH_REPOSITORY)(refresh.refresh_repository)
+task(jobs.REFRESH_REPOSITORY)(metadata.refresh_repository)
 task(jobs.REFRESH_ISSUE)(refresh.catch_up_issue)
 task(jobs.POLL)(polling.poll)
 task(jobs.BACKFILL)(backfill.backfill_page)
 task(jobs.FOLLOW)(public.follow_also_search)
-task(jobs.CHECK)(catch_up.check)
+task(jobs.CHECK)(metadata.check)
 task(jobs.AUDIT)(audit.audit_page)
 task(jobs.READ_THUMBS)(thumbs.read_thumbs)

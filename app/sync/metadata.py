@@ -1,0 +1,80 @@
+"""Reading what is about a repository rather than its issues."""
+
+from datetime import timedelta
+
+from app.domain.records import RepositoryRecord
+from app.github import reads
+from app.github.errors import Forbidden, NotFound, NotInstalled
+from app.runtime import Runtime
+from app.store.queue import enqueue
+from app.store.sync import state_of
+from app.store.tables.mirror import Repository
+from app.sync import adoption, catalog, jobs
+from app.sync.config import refresh_config
+from app.sync.reading import READ_ONLY, Reader, read
+
+CHECK_INSTALLED = timedelta(hours=1)
+CHECK_READ_ONLY = timedelta(days=1)
+
+
+def check(runtime: Runtime, repository_id: int) -> None:
+    """Read the repository, its config, its labels and its releases, and queue the reading of thumbs."""
+    read(runtime, repository_id, _check)
+
+
+def _check(stale: Reader) -> None:
+    runtime, repository = stale.runtime, stale.repository
+    stale.make_way()
+    if (reader := read_repository(stale)) is None:
+        return
+    if repository.installed:
+        refresh_config(runtime, repository.id)
+    catalog.read_labels(reader)
+    catalog.read_releases(reader, catalog.LATEST_RELEASES)
+    with runtime.db.transaction() as session:
+        interval = CHECK_INSTALLED if repository.installed else CHECK_READ_ONLY
+        state_of(session, repository).check_due_at = runtime.clock() + interval
+        if repository.installed:
+            enqueue(session, jobs.READ_THUMBS, repository_id=repository.id)
+
+
+def refresh_repository(runtime: Runtime, repository_id: int) -> None:
+    """Read its name, its default branch, and whether it is private or archived."""
+
+    def work(reader: Reader) -> None:
+        read_repository(reader)
+
+    read(runtime, repository_id, work)
+
+
+def read_repository(reader: Reader) -> Reader | None:
+    """A reader that has its present name; None if it was read as a public one, and is that no longer."""
+    runtime, borrowed = reader.runtime, reader.repository.source in READ_ONLY
+    try:
+        record = _find_repository(reader)
+    except (NotFound, Forbidden) as error:
+        if not borrowed or isinstance(error, NotInstalled) or error.status not in (404, 451):
+            raise
+        record = None
+    with runtime.db.transaction() as session:
+        if (repository := session.get(Repository, reader.repository.id)) is None:
+            return None
+        if record is None or (borrowed and record.private):
+            adoption.remove_repository(session, repository, runtime.clock())
+            return None
+        adoption.update_repository(session, repository, record, runtime.clock())
+    return Reader(runtime, repository, reader.client)
+
+
+def _find_repository(reader: Reader) -> RepositoryRecord:
+    github_id = reader.repository.github_id
+    try:
+        record = reads.get_repository(reader.client, reader.name)
+    except NotFound:
+        if github_id is None:
+            raise
+    else:
+        if github_id in (None, record.github_id):
+            return record
+    assert github_id is not None
+    return reads.get_repository_by_id(reader.client, github_id)
