@@ -77,6 +77,7 @@ def _heads(installation_id: int) -> Select[ActionRow]:
 
 
 def _budget_frees_at(session: Session, installation_id: int, allowed: int, now: datetime) -> datetime | None:
+    """An action counts once, at its last request. Repeats and new labels must fit in the gap to GitHub's limit."""
     oldest = session.scalar(
         select(ActionRow.sent_at)
         .join(Repository, Repository.id == ActionRow.repository_id)

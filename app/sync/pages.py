@@ -51,7 +51,7 @@ def read_details(reader: Reader, records: Sequence[IssueRecord]) -> list[IssueDe
         try:
             return get_details(reader.client, reader.name, [record.number for record in records], batch)
         except Unavailable as error:
-            log.warning("No duplicate links or fixes for %d issues of %s: %s", batch, reader.name, error)
+            log.warning("GraphQL failed for %s at %d issues a query: %s", reader.name, batch, error)
     return []
 
 
