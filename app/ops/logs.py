@@ -30,7 +30,7 @@ _SECRET_SHAPES = re.compile(
       -----BEGIN\ [A-Z\ ]*PRIVATE\ KEY-----(?s:.*?)(?:-----END\ [A-Z\ ]*PRIVATE\ KEY-----|\Z)
     | \b(?:gh[pousr]_|github_pat_)[\w.-]{8,}
     | \beyJ[\w-]+\.[\w-]+\.[\w-]+
-    | (?P<lead>\b(?:Bearer\ |password=|secret=|token=)|[?&](?:code|state|jwt|sig)=|/login/link/)[^\s&"']+
+    | (?P<lead>\bBearer\ |(?i:password|secret|token)=|[?&](?:code|state|jwt|sig)=)[^\s&"']+
     | (?P<user>://[^\s:/@]*:)[^\s@/]+(?=@)
     | (?P<manifest>/app-manifests/)[^\s/]+
     """,
@@ -43,7 +43,7 @@ def configure_logging(settings: Settings, *, service: bool = False) -> None:
     """`service` marks a process that runs unattended, which logs JSON unless it has a terminal."""
     unattended = service and not sys.stderr.isatty()
     as_json = settings.log_format == "json" or (settings.log_format == "auto" and unattended)
-    secrets = [value.get_secret_value() for _, value in settings if isinstance(value, SecretStr)]
+    secrets = [value.get_secret_value().strip() for _, value in settings if isinstance(value, SecretStr)]
     handler = _Stderr()
     handler.setFormatter(_Formatter(secrets, as_json=as_json))
     logging.basicConfig(level=logging.INFO, handlers=[handler], force=True)

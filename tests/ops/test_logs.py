@@ -4,7 +4,7 @@ import logging
 import pytest
 
 from app.domain import log_context
-from app.ops.logs import configure_logging
+from app.ops.logs import _CHATTY, configure_logging
 from app.settings import Settings
 
 log = logging.getLogger("app.example")
@@ -13,11 +13,13 @@ log = logging.getLogger("app.example")
 @pytest.fixture(autouse=True)
 def restore_logging():
     root = logging.getLogger()
-    handlers, level = root.handlers[:], root.level
+    handlers = root.handlers[:]
+    levels = {logger: logger.level for logger in (root, *map(logging.getLogger, _CHATTY))}
     root.handlers.clear()
     yield
     root.handlers[:] = handlers
-    root.setLevel(level)
+    for logger, level in levels.items():
+        logger.setLevel(level)
     logging.captureWarnings(False)
 
 
@@ -56,13 +58,15 @@ def test_text_cannot_forge_a_line_or_steer_the_terminal(capsys):
         "postgresql://triage:sesame@db/issues",
         "host=db password=sesame",
         "GET /login/callback?code=sesame&state=sesame",
-        "GET /login?token=sesame",
+        "GET /login/link?token=sesame",
+        "client_secret=sesame&refresh_token=sesame",
+        "PGPASSWORD=sesame",
         "POST /app-manifests/sesame/conversions",
         "-----BEGIN RSA PRIVATE KEY-----\nsesame\n-----END RSA PRIVATE KEY-----",
     ],
 )
 def test_no_secret_reaches_a_message_a_field_or_a_traceback(capsys, log_format, text):
-    configure_logging(Settings(admin_token="open-sesame-now", log_format=log_format))
+    configure_logging(Settings(admin_token="open-sesame-now\n", log_format=log_format))
     with log_context.bind(job=text):
         log.error("Failed: %s", text, exc_info=ValueError(text))
     written = capsys.readouterr().err
