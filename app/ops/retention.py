@@ -8,7 +8,9 @@ from sqlalchemy import delete, exists, func, or_, select, text
 from sqlalchemy.orm import Session
 
 from app.store.database import Database
+from app.store.sessions import SESSION_IDLE
 from app.store.suggestions import revisit_linking
+from app.store.tables.access import WebSession
 from app.store.tables.ledger import Delivery
 from app.store.tables.mirror import Installation, Issue, Repository
 
@@ -43,6 +45,8 @@ def prune(db: Database, now: datetime) -> None:
                 or_(Delivery.processed_at.is_not(None), Delivery.received_at < now - KEEP_FAILURES),
             )
         )
+        # They hold GitHub tokens. One that ended by its age can no longer be used, so it falls idle too.
+        session.execute(delete(WebSession).where(WebSession.last_seen_at <= now - SESSION_IDLE))
     while _forget_one_uninstalled(db, now - KEEP_UNINSTALLED):
         pass
     with db.transaction() as session:

@@ -9,6 +9,8 @@ from app.ops.retention import prune
 from app.store import jobs
 from app.store.queue import enqueue
 from app.store.repositories import ensure_installation, ensure_repository
+from app.store.sessions import start_session
+from app.store.tables.access import WebSession
 from app.store.tables.ledger import Delivery
 from app.store.tables.mirror import Installation, Repository, Source
 from app.sync.mirror import store_thread
@@ -65,6 +67,17 @@ def test_deliveries_outlast_redelivery_and_unprocessed_ones_stay_longer(db, cloc
     prune(db, clock())
     with db.transaction() as session:
         assert set(session.scalars(select(Delivery.guid))) == {"done 8", "stuck 8", "stuck 11"}
+
+
+def test_an_expired_session_goes_with_its_tokens_though_nobody_signs_in_again(db, clock):
+    for days in (8, 6):
+        with db.transaction() as session:
+            start_session(
+                session, "Firefox", clock() - timedelta(days=days), sealed_access_token=f"of {days}"
+            )
+    prune(db, clock())
+    with db.transaction() as session:
+        assert session.scalars(select(WebSession.sealed_access_token)).all() == ["of 6"]
 
 
 def test_finished_jobs_go_after_a_day_failed_ones_after_a_month_and_waiting_ones_never(db, clock):

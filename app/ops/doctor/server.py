@@ -79,7 +79,7 @@ def queue(runtime: Runtime) -> Iterator[Finding]:
             "jobs",
             Level.WARNING,
             f"Jobs kept failing and were set aside: {names}. The latest said: {failed[0].error or 'nothing'}",
-            "Mend the cause, then retry them on the repository's Activity page.",
+            "Mend the cause, then retry them as the admin, under the dashboard's list of repositories.",
         )
 
 
