@@ -9,6 +9,7 @@ from app.domain.errors import UserError
 from app.ops.boot import open_runtime
 from app.ops.logs import configure_logging
 from app.ops.retention import forget_repository
+from app.reports.wording import counted
 from app.settings import load_settings
 from app.store.repositories import find_repository
 from app.store.tables.mirror import Repository
@@ -38,4 +39,4 @@ def forget(
                 "Uninstall the App there first, or add --force."
             )
         issues = forget_repository(session, repository)
-    print(f"Forgot {repository.full_name} and its {issues:,} issue{'' if issues == 1 else 's'}.")
+    print(f"Forgot {repository.full_name} and its {counted(issues, 'issue')}.")

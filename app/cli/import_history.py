@@ -13,6 +13,7 @@ from app.domain.records import Thread
 from app.matching.index import index_pending
 from app.ops.boot import open_runtime
 from app.ops.logs import configure_logging
+from app.reports.wording import counted
 from app.runtime import Runtime
 from app.settings import load_settings
 from app.stale.turns import refresh_turns
@@ -55,11 +56,11 @@ def import_file(
     if imported.comments_left_out:
         log.warning(
             "The file counts %s that it does not hold. `gh issue list --json comments,...` includes them.",
-            _counted(imported.comments_left_out, "comment"),
+            counted(imported.comments_left_out, "comment"),
         )
     print(
-        f"Imported {_counted(imported.issues, 'issue')} ({imported.new_issues:,} new) "
-        f"and {_counted(imported.comments, 'comment')} into {imported.full_name}."
+        f"Imported {counted(imported.issues, 'issue')} ({imported.new_issues:,} new) "
+        f"and {counted(imported.comments, 'comment')} into {imported.full_name}."
     )
 
 
@@ -76,7 +77,3 @@ def _index(runtime: Runtime, imported: Imported, progress: Progress) -> None:
     while indexed := index_pending(runtime.db, runtime.embedder, imported.repository_id, INDEX_BATCH):
         progress.advance(bar, indexed)
     progress.update(bar, completed=imported.issues)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -3,15 +3,13 @@
 from urllib.parse import urlencode
 
 from app.runtime import Runtime
-from app.store.credentials import load_credentials
 from app.store.sessions import make_link_token
+from app.web.access.sign_in import sign_in_credentials
 
 
 def announce(runtime: Runtime, base_url: str) -> str | None:
     """What `serve` prints. None once there is another way in, so that logs stay free of links."""
-    with runtime.db.transaction() as session:
-        credentials = load_credentials(session, runtime.settings)
-    if runtime.settings.admin_token or (credentials and credentials.client_id and credentials.client_secret):
+    if runtime.settings.admin_token or sign_in_credentials(runtime):
         return None
     return f"Sign in as the admin with this link, which works once:\n{login_link(runtime, base_url)}"
 

@@ -9,7 +9,6 @@ from sqlalchemy import select
 from app.domain.errors import Failure, RetryLater
 from app.github import oauth
 from app.runtime import Runtime
-from app.store.credentials import load_credentials
 from app.store.encryption import seal, unseal
 from app.store.sessions import end_session, update_session
 from app.store.tables.access import WebSession
@@ -97,8 +96,7 @@ def _access_token(runtime: Runtime, row: WebSession) -> str:
     settings = runtime.settings
     if row.token_expires_at is None or row.token_expires_at - runtime.clock() > RENEW_TOKEN_WITHIN:
         return unseal(settings, row.sealed_access_token or "")
-    with runtime.db.transaction() as session:
-        credentials = load_credentials(session, settings)
+    credentials = runtime.credentials()
     if credentials is None or row.sealed_refresh_token is None:
         raise oauth.Revoked("The sign-in has expired.")
     token = oauth.renew_token(settings, credentials, unseal(settings, row.sealed_refresh_token))

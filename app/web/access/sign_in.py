@@ -15,7 +15,6 @@ from app.domain.errors import Failure
 from app.github import oauth
 from app.runtime import Runtime
 from app.store import sessions
-from app.store.credentials import load_credentials
 from app.web.access import cookies
 from app.web.access.rights import token_columns
 from app.web.access.rules import CurrentRuntime, Public, check_csrf
@@ -65,7 +64,7 @@ def with_link(
 
 @router.get("/login/github")
 def leave_for_github(request: Request, runtime: CurrentRuntime, destination: Destination = "/") -> Response:
-    credentials = _sign_in_credentials(runtime)
+    credentials = sign_in_credentials(runtime)
     if credentials is None:
         return _page(runtime, request, destination, "Signing in with GitHub is not set up here.", 404)
     state, verifier = secrets.token_urlsafe(32), secrets.token_urlsafe(48)
@@ -92,7 +91,7 @@ def return_from_github(
     request: Request, runtime: CurrentRuntime, state: str = "", code: str = ""
 ) -> Response:
     trip = cookies.finish_trip(runtime, request, cookies.SIGN_IN, state)
-    credentials = _sign_in_credentials(runtime)
+    credentials = sign_in_credentials(runtime)
     if trip is None or credentials is None:
         problem = "That sign-in took too long, or was begun in another browser. Please try again."
         return _page(runtime, request, "/", problem, 400)
@@ -155,14 +154,14 @@ def _page(
         status_code=status_code,
         problem=problem,
         destination=_local(destination),
-        github_url=github_url if _sign_in_credentials(runtime) else None,
+        github_url=github_url if sign_in_credentials(runtime) else None,
         has_admin_token=runtime.settings.admin_token is not None,
     )
 
 
-def _sign_in_credentials(runtime: Runtime) -> AppCredentials | None:
-    with runtime.db.transaction() as session:
-        credentials = load_credentials(session, runtime.settings)
+def sign_in_credentials(runtime: Runtime) -> AppCredentials | None:
+    """None unless people can sign in with GitHub here."""
+    credentials = runtime.credentials()
     return credentials if credentials and credentials.client_id and credentials.client_secret else None
 
 
