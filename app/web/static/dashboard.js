@@ -88,7 +88,7 @@ function shortcut(event) {
 }
 
 document.addEventListener("keydown", (event) => {
-  const field = event.target.closest("input, textarea, select");
+  const field = event.target.closest("input, textarea");
   if (event.key === "Escape") {
     document.querySelector(".menu[open] > summary")?.focus();
     closeMenus();
