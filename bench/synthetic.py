@@ -198,7 +198,8 @@ def _repeat(db: Database, issues: int, distinct: int) -> None:
             columns = session.execute(
                 text("""
                     SELECT column_name, data_type FROM information_schema.columns
-                    WHERE table_name = :table AND (column_name <> 'id' OR table_name = 'issues')
+                    WHERE table_name = :table AND is_generated = 'NEVER'
+                    AND (column_name <> 'id' OR table_name = 'issues')
                 """),
                 {"table": table},
             ).all()

@@ -43,9 +43,5 @@ def empty(db):
                 "SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename <> 'alembic_version'"
             )
         ).all()
-        # Replay turns off the search triggers, since its database is normally thrown away.
-        disabled = "SELECT DISTINCT CAST(tgrelid AS regclass)::text FROM pg_trigger WHERE tgenabled = 'D'"
-        for table in session.scalars(text(disabled)).all():
-            session.execute(text(f"ALTER TABLE {table} ENABLE TRIGGER USER"))
         session.execute(text("SET LOCAL session_replication_role = replica"))
         session.connection().exec_driver_sql("; ".join(f"DELETE FROM {table}" for table in tables))

@@ -2,7 +2,7 @@
 
 from app.actions.twins import remove_twins
 from app.events.commands import run_commands
-from app.matching.index import index_issues
+from app.matching.index import ensure_indexed
 from app.runtime import Runtime
 from app.stale.activity import on_activity
 from app.store.issues import lock_issue
@@ -24,11 +24,7 @@ def issue_changed(runtime: Runtime, issue_id: int) -> None:
             return
         if repository.installed and issue.live_at is not None:
             fetch_attachments(runtime, issue_id, download=is_new(issue, runtime.clock()))
-            _, issue = _load(runtime, issue_id)
-        if issue is None:
-            return
-        if issue.indexed_revision != issue.revision or issue.live_at is not None:
-            index_issues(runtime.db, runtime.embedder, [issue_id])
+        ensure_indexed(runtime.db, runtime.embedder, issue_id)
         if repository.installed:
             run_commands(runtime, repository, issue)
             triage_issue(runtime, issue_id)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 MAX_LINES = 500
 MAX_LINE_LENGTH = 2_000
-# The model reads 256 tokens; this is more than enough characters to fill them.
+# The model reads only the start of a text; this is more than enough characters to fill its window.
 EMBEDDED_LENGTH = 1_600
 
 _HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)

@@ -20,7 +20,8 @@ MODEL = "Xenova/all-MiniLM-L6-v2"
 # Stored vectors and the ranker's weights belong to exactly this model.
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
-MAX_TOKENS = 256
+# The length that the model was trained on. Its time grows in step with this.
+MAX_TOKENS = 128
 # One text a thread is faster than batches, whose padding is wasted work.
 THREADS = min(os.cpu_count() or 1, 4)
 

@@ -52,6 +52,20 @@ def index_issues(db: Database, embedder: Embedder | None, issue_ids: Sequence[in
     _store_embeddings(db, running)
 
 
+def ensure_indexed(db: Database, embedder: Embedder | None, issue_id: int) -> None:
+    """Bring one issue up to date, at the cost of one query if it is already."""
+    query = text("""
+        SELECT EXISTS (
+            SELECT FROM issues i JOIN analyses a ON a.issue_id = i.id JOIN documents d ON d.issue_id = i.id
+            WHERE i.id = :id AND indexed_revision = revision AND a.version = :version
+            AND d.version = :index_version AND NOT EXISTS (SELECT FROM embedding_backlog WHERE issue_id = :id))
+    """)
+    with db.transaction() as session:
+        current = session.scalar(query, {"id": issue_id, **_versions()})
+    if not current:
+        index_issues(db, embedder, [issue_id])
+
+
 def index_pending(db: Database, embedder: Embedder | None, repository_id: int, limit: int) -> int:
     """Index up to `limit` issues, and return how many: first the new and changed ones, oldest first, then
     those read by another version of the parsers, then those that lack only an embedding."""

@@ -1,7 +1,4 @@
-"""Gather from Postgres the hundred or so earlier issues that are worth ranking.
-
-The scans are exact: an approximate index loses most of its rows to the filter on the repository.
-"""
+"""Gather from Postgres the hundred or so earlier issues that are worth ranking."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -12,14 +9,12 @@ from typing import Any
 from sqlalchemy import Row, text
 from sqlalchemy.orm import Session
 
-from app.matching.bags import Bag, Field, part, read_bag, terms_of, weights_of
+from app.matching.bags import Bag, read_bag
 from app.matching.counts import int_array
 from app.matching.query import AFTER_EVERY_NUMBER, Query
-from app.matching.vectors import Dense, dense_literal, read_dense, sparse_literal
-from app.matching.writing import error_vector
+from app.matching.scans import EARLIER, WAS_OPEN, Hit, WordHits, place_of, scan_meaning, scan_words
+from app.matching.vectors import Dense, read_dense
 
-_DEPTH = 300
-_QUERY_TERMS = 80
 _RECENT = timedelta(days=14)
 SAME_ERROR_LIMIT = 24
 
@@ -60,49 +55,11 @@ class Pool:
     earlier_by_author: int
 
 
-# OFFSET 0 below keeps each join a lookup by key, whatever the planner believes of tables that grow fast.
-_EARLIER = "(i.created_at, i.number) < (:opened_at, :number)"
-# When a past issue is rehearsed, `now` is past too, and what happened since should not help it.
-_WAS_OPEN = "(i.state = 'open' OR coalesce(i.closed_at > :now, false))"
-_SCAN = f"""
-    SELECT i.id, {_WAS_OPEN} AS is_open, i.created_at, (
-        SELECT count(*) FROM mentions m
-        WHERE m.repository_id = :repository AND m.number = i.number AND m.issue_id <> :self
-        AND m.created_at <= :now) AS mentioned
-    FROM (
-        SELECT issue_id, {{distance}} AS distance FROM {{table}}
-        WHERE repository_id = :repository AND created_at <= :opened_at {{condition}}
-        ORDER BY distance, issue_id LIMIT {{depth}}
-    ) hit,
-    LATERAL (SELECT id, number, state, created_at, closed_at FROM issues WHERE id = hit.issue_id OFFSET 0) i
-    WHERE {_EARLIER} AND distance < 0 ORDER BY distance, issue_id
-"""
-_BY_TERMS = text(
-    _SCAN.format(
-        table="term_vectors", distance="terms <#> CAST(:terms AS sparsevec)", condition="", depth=_DEPTH
-    )
-)
-_BY_ERRORS = text(
-    _SCAN.format(
-        table="term_vectors",
-        distance="errors <#> CAST(:errors AS sparsevec)",
-        condition="AND errors IS NOT NULL",
-        depth=16,
-    )
-)
-_BY_MEANING = text(
-    _SCAN.format(
-        table="embeddings",
-        distance="(text <#> CAST(:text AS halfvec)) + 0.6 * (title <#> CAST(:title AS halfvec))",
-        condition="",
-        depth=_DEPTH,
-    )
-)
 # The first reports of an error are the likely originals, and the last show how it stands now.
 _SAME_CAUSE = f"""
     WITH same AS (
         SELECT i.id, i.created_at, i.number FROM analyses a JOIN issues i ON i.id = a.issue_id
-        WHERE a.repository_id = :repository AND a.fingerprint = :fingerprint AND {_EARLIER}
+        WHERE a.repository_id = :repository AND a.fingerprint = :fingerprint AND {EARLIER}
     )
     (SELECT id FROM same ORDER BY created_at, number LIMIT {SAME_ERROR_LIMIT // 3})
     UNION (SELECT id FROM same ORDER BY created_at DESC, number DESC LIMIT {SAME_ERROR_LIMIT * 2 // 3})
@@ -119,18 +76,19 @@ _BY_RELATION = text(f"""{_SAME_CAUSE}
 """)
 _CHAINS = text(f"""
     WITH RECURSIVE found AS (
-        SELECT id FROM issues i WHERE id = ANY(CAST(:ids AS bigint[])) AND {_EARLIER}
+        SELECT id FROM issues i WHERE id = ANY(CAST(:ids AS bigint[])) AND {EARLIER}
         UNION
         SELECT (
             SELECT i.id FROM duplicate_links l JOIN issues i
             ON i.repository_id = l.repository_id AND i.number = l.original_number
-            WHERE l.issue_id = found.id AND l.known_at <= :now AND {_EARLIER})
+            WHERE l.issue_id = found.id AND l.known_at <= :now AND {EARLIER})
         FROM found WHERE id IS NOT NULL
     )
     SELECT id FROM found WHERE id IS NOT NULL
 """)
+# OFFSET 0 keeps each join a lookup by key, whatever the planner believes of tables that grow fast.
 _DETAILS = text(f"""
-    SELECT i.id, i.number, i.author, i.created_at, i.closed_at, {_WAS_OPEN} AS is_open,
+    SELECT i.id, i.number, i.author, i.created_at, i.closed_at, {WAS_OPEN} AS is_open,
            i.fixed_by_pull IS NOT NULL OR i.fixed_by_commit IS NOT NULL AS fixed,
            a.fingerprint, a.distinctive, d.bag, t.bag AS comments_bag, t.comments, t.people, t.last_comment_at,
            halfvec_send(e.text) AS text_vector, halfvec_send(e.title) AS title_vector,
@@ -160,19 +118,12 @@ _BY_AUTHOR = text("""
 """)
 
 
-def gather(session: Session, query: Query, now: datetime) -> Pool:
-    values, searched = _values(query, now), part(query.bag, Field.TEXT)
-    # A term that no other issue has would only use up a place.
-    shared = query.term_counts > 1
-    terms = sparse_literal(terms_of(searched), weights_of(searched) * query.idf * shared, _QUERY_TERMS)
-    scans = [session.execute(_BY_TERMS, values | {"terms": terms}).all()]
-    if query.text_vector is not None and query.title_vector is not None:
-        vectors = {"text": dense_literal(query.text_vector), "title": dense_literal(query.title_vector)}
-        scans.append(session.execute(_BY_MEANING, values | vectors).all())
+def gather(session: Session, query: Query, now: datetime, words: WordHits | None = None) -> Pool:
+    """`words` is the query's `scan_words`, if the caller has run it already."""
+    values, words = _values(query, now), words or scan_words(session, query, now)
+    scans = [words.by_terms, scan_meaning(session, query, now)]
     fused = _fuse(scans)
-    ids = _shortlist(scans, fused, query.opened_at)
-    if errors := error_vector(query.bag):
-        ids.update(hit.id for hit in session.execute(_BY_ERRORS, values | {"errors": errors}))
+    ids = _shortlist(scans, fused, query.opened_at) | {hit.id for hit in words.by_errors}
     ids.update(session.scalars(_BY_RELATION, values | {"best": int_array([hit.id for hit in fused[:20]])}))
     return Pool(query, now, _load(session, query, ids, now), session.execute(_BY_AUTHOR, values).scalar_one())
 
@@ -186,12 +137,7 @@ def gather_same_error(session: Session, query: Query, repository_id: int, now: d
 
 
 def _values(query: Query, now: datetime) -> dict[str, Any]:
-    return {
-        "repository": query.repository_id,
-        "now": now,
-        "self": query.issue_id or 0,
-        "opened_at": query.opened_at,
-        "number": query.number,
+    return place_of(query, now) | {
         "author": query.author,
         "fingerprint": query.analysis.cause and query.analysis.cause.fingerprint,
         "mentions": int_array(query.mentions),
@@ -217,16 +163,16 @@ def _root_of(number: int, originals: dict[int, int | None]) -> int:
     return chain[-1]
 
 
-def _fuse(scans: Iterable[Sequence[Row[Any]]]) -> list[Row[Any]]:
+def _fuse(scans: Iterable[Sequence[Hit]]) -> list[Hit]:
     """Merge rankings by their reciprocal ranks."""
-    scores: dict[Row[Any], float] = defaultdict(float)
+    scores: dict[Hit, float] = defaultdict(float)
     for scan in scans:
         for rank, hit in enumerate(scan):
             scores[hit] += 1 / (30 + rank)
     return sorted(scores, key=lambda hit: -scores[hit])
 
 
-def _shortlist(scans: Iterable[Sequence[Row[Any]]], fused: Sequence[Row[Any]], opened: datetime) -> set[int]:
+def _shortlist(scans: Iterable[Sequence[Hit]], fused: Sequence[Hit], opened: datetime) -> set[int]:
     """Open, recent and much-cited issues draw most duplicates, so each kind has places of its own."""
     hits = [
         *(hit for scan in scans for hit in scan[:25]),

@@ -1,5 +1,6 @@
 """A report as search needs it, from a stored issue or from pasted text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -9,12 +10,10 @@ from sqlalchemy import text
 from sqlalchemy.orm import Session
 
 from app.matching.bags import Bag, Field, part, read_bag, report_bag, terms_of
-from app.matching.cleaning import is_template, own_lines, read_lines, text_to_embed
+from app.matching.cleaning import Line, is_template, own_lines, read_lines
 from app.matching.counts import Counted, index_size, read_counts
-from app.matching.embedder import Embedder
 from app.matching.mentions import mentioned_numbers
 from app.matching.vectors import Dense, Floats, read_dense
-from app.store.database import Database
 from signatures import Analysis
 
 AFTER_EVERY_NUMBER = 2**62
@@ -80,28 +79,26 @@ def stored_query(session: Session, issue_id: int) -> Query | None:
     )
 
 
+def pasted_lines(session: Session, repository_id: int, body: str) -> list[Line]:
+    """A body's lines, without the repository's templates."""
+    lines, size = read_lines(body), index_size(session, repository_id)
+    keys = [line.key for line in lines]
+    seen = read_counts(session, Counted.LINES, repository_id, keys)
+    return own_lines(lines, {key for key, n in zip(keys, seen, strict=True) if is_template(n, size)})
+
+
 def pasted_query(
-    db: Database,
-    embedder: Embedder | None,
+    session: Session,
     repository_id: int,
     title: str,
     body: str,
+    lines: Sequence[Line],
     analysis: Analysis,
     now: datetime,
 ) -> Query:
-    """The query that this text would be if it were opened now. Nothing is stored."""
-    lines = read_lines(body)
-    keys = [line.key for line in lines]
-    with db.transaction() as session:
-        size = index_size(session, repository_id)
-        seen = read_counts(session, Counted.LINES, repository_id, keys)
-        own = own_lines(lines, {key for key, n in zip(keys, seen, strict=True) if is_template(n, size)})
-        bag = report_bag(title, own, analysis)
-        counts = _term_counts(session, repository_id, bag)
-        name = session.scalar(
-            text("SELECT full_name FROM repositories WHERE id = :id"), {"id": repository_id}
-        )
-    model = embedder if embedder is not None and embedder.ready else None
+    """The query that this text would be if it were opened now, but for its embeddings. Nothing is stored."""
+    bag = report_bag(title, lines, analysis)
+    name = session.scalar(text("SELECT full_name FROM repositories WHERE id = :id"), {"id": repository_id})
     return Query(
         repository_id=repository_id,
         issue_id=None,
@@ -112,11 +109,11 @@ def pasted_query(
         body=body,
         analysis=analysis,
         bag=bag,
-        text_vector=model.embed(text_to_embed(title, own)) if model else None,
-        title_vector=model.embed(text_to_embed(title, ())) if model else None,
+        text_vector=None,
+        title_vector=None,
         mentions=tuple(mentioned_numbers(f"{title}\n{body}", name or "")),
-        index_size=size + 1,
-        term_counts=counts + 1,
+        index_size=index_size(session, repository_id) + 1,
+        term_counts=_term_counts(session, repository_id, bag) + 1,
     )
 
 

@@ -11,11 +11,13 @@ from app.domain.errors import UserError
 from app.domain.text import storable
 from app.matching import ranker
 from app.matching.causes import has_other_cause, is_catch_all, same_error_member
+from app.matching.cleaning import text_to_embed
 from app.matching.embedder import Embedder
 from app.matching.features import Table, tabulate
-from app.matching.pool import gather, gather_same_error
-from app.matching.query import Query, pasted_query, stored_query
+from app.matching.pool import Pool, gather, gather_same_error
+from app.matching.query import Query, pasted_lines, pasted_query, stored_query
 from app.matching.reasons import Explainer, Reason, ReasonKind
+from app.matching.scans import scan_words
 from app.matching.vectors import Floats
 from app.store.database import Database
 from signatures import Analysis
@@ -55,7 +57,7 @@ class Match:
 def match_issue(session: Session, issue_id: int, now: datetime, also: Sequence[int] = ()) -> list[Match]:
     """Nothing matches an issue that is not indexed. `also` are repositories to search for the same error."""
     query = stored_query(session, issue_id)
-    return _match(session, query, now, also) if query else []
+    return _match(session, gather(session, query, now), Explainer(query), also) if query else []
 
 
 def match_text(
@@ -69,16 +71,24 @@ def match_text(
 ) -> tuple[Analysis, list[Match]]:
     """What `match_issue` would give if this were opened now."""
     title, body = storable(title), storable(body)
-    try:
-        analysis = signatures.analyze(body, title=title)
-    except signatures.TextTooLarge as error:
-        raise UserError(str(error)) from None
-    query = pasted_query(db, embedder, repository_id, title, body, analysis, now)
+    if (length := max(len(title), len(body))) > signatures.MAX_TEXT:
+        raise UserError(f"The text has {length:,} characters; the limit is {signatures.MAX_TEXT:,}.")
     with db.transaction() as session:
-        return analysis, _match(session, query, now, also)
+        lines = pasted_lines(session, repository_id, body)
+    # The model takes longest, so all that needs no embedding is done while it runs.
+    texts = [text_to_embed(title, lines), text_to_embed(title, ())]
+    vectors = embedder.start(texts) if embedder is not None and embedder.ready else []
+    analysis = signatures.analyze(body, title=title)
+    with db.transaction() as session:
+        query = pasted_query(session, repository_id, title, body, lines, analysis, now)
+        words, explainer = scan_words(session, query, now), Explainer(query)
+    if vectors:
+        query = replace(query, text_vector=vectors[0].result(), title_vector=vectors[1].result())
+    with db.transaction() as session:
+        return analysis, _match(session, gather(session, query, now, words), explainer, also)
 
 
-def rank(query: Query, table: Table, confidences: Floats) -> list[Match]:
+def rank(query: Query, table: Table, confidences: Floats, explainer: Explainer) -> list[Match]:
     """Apply what the causes say to the ranker's confidence in each row of the table."""
     same = [same_error_member(query, chain) for chain in table.chains]
     if is_catch_all([member for member in same if member]):
@@ -90,7 +100,7 @@ def rank(query: Query, table: Table, confidences: Floats) -> list[Match]:
         else SAME_ERROR * p * (_OTHER_CAUSE_DISCOUNT if differs else 1)
         for p, member, differs in zip(confidences.tolist(), same, other, strict=True)
     ]
-    explainer, matches = Explainer(query), []
+    matches = []
     for row in sorted(range(len(final)), key=lambda row: -final[row])[:MAX_MATCHES]:
         root, closest = table.chains[row].root, same[row] or table.chains[row].members[0]
         matches.append(
@@ -111,25 +121,22 @@ def rank(query: Query, table: Table, confidences: Floats) -> list[Match]:
     return matches
 
 
-def _match(session: Session, query: Query, now: datetime, also: Sequence[int]) -> list[Match]:
-    pool, matches = gather(session, query, now), []
-    if pool.candidates:
-        table = tabulate(pool)
-        matches = rank(query, table, ranker.confidences(table))
+def _match(session: Session, pool: Pool, explainer: Explainer, also: Sequence[int]) -> list[Match]:
+    matches = _ranked(pool, explainer)
     for repository_id in dict.fromkeys(also):
-        if repository_id != query.repository_id:
-            matches += _match_elsewhere(session, query, repository_id, now)
+        if repository_id != pool.query.repository_id:
+            elsewhere = _ranked(gather_same_error(session, pool.query, repository_id, pool.now), explainer)
+            same = [match for match in elsewhere if match.same_error][:_FROM_ELSEWHERE]
+            # These follow the repository's own same errors. An issue there is no duplicate of one here.
+            matches += [replace(match, confidence=SAME_ERROR, strong=False) for match in same]
     return sorted(matches, key=lambda match: -match.confidence)[:MAX_MATCHES]
 
 
-def _match_elsewhere(session: Session, query: Query, repository_id: int, now: datetime) -> list[Match]:
-    """These follow the repository's own same errors. An issue there is no duplicate of one here."""
-    pool = gather_same_error(session, query, repository_id, now)
+def _ranked(pool: Pool, explainer: Explainer) -> list[Match]:
     if not pool.candidates:
         return []
     table = tabulate(pool)
-    found = [match for match in rank(pool.query, table, ranker.confidences(table)) if match.same_error]
-    return [replace(match, confidence=SAME_ERROR, strong=False) for match in found[:_FROM_ELSEWHERE]]
+    return rank(pool.query, table, ranker.confidences(table), explainer)
 
 
 def _same_error(query: Query) -> Reason:

@@ -25,9 +25,14 @@ def read_dense(sent: bytes) -> Dense:
     return np.frombuffer(sent, dtype=">f2", offset=4).astype(np.float32)
 
 
+def heaviest(weights: Floats, limit: int) -> Integers:
+    """The places of the `limit` largest weights, in order of place."""
+    return np.sort(np.argsort(-weights, kind="stable")[:limit])
+
+
 def sparse_literal(terms: Integers, weights: Floats, limit: int) -> str:
     """The `limit` heaviest terms, scaled as if the whole vector had length 1."""
-    kept = np.sort(np.argsort(-weights, kind="stable")[:limit])
+    kept = heaviest(weights, limit)
     scaled = weights[kept] / (np.linalg.norm(weights) or 1)
     pairs = ",".join(map("%d:%.3g".__mod__, zip((terms[kept] + 1).tolist(), scaled.tolist(), strict=True)))
     return f"{{{pairs}}}/{TERM_SPACE}"

@@ -16,7 +16,7 @@ from app.matching.bags import Bag, Field, part, read_bag, report_bag, terms_of, 
 from app.matching.cleaning import is_template, own_lines, text_to_embed
 from app.matching.counts import Counted, change_counts, grow_index, int_array, read_counts
 from app.matching.reading import INDEX_VERSION, Content, Reading, Report
-from app.matching.vectors import sparse_literal
+from app.matching.vectors import heaviest, sparse_literal
 
 # Every search scans these vectors. The ranker sees the whole bag.
 _SCANNED_TERMS = 160
@@ -114,6 +114,9 @@ def _write_contents(session: Session, repository_id: int, changed: Sequence[tupl
                 "title": text_to_embed(report.title, ()),
                 "errors": error_vector(bag),
                 "terms": sparse_literal(terms_of(searched), weights_of(searched), _SCANNED_TERMS),
+                "term_ids": int_array(
+                    terms_of(searched)[heaviest(weights_of(searched), _SCANNED_TERMS)].tolist()
+                ),
             }
         )
         if wording != old.wording:
@@ -144,9 +147,11 @@ _STORE_CONTENT = text("""
             template = excluded.template, wording = excluded.wording, title = excluded.title
     )
     INSERT INTO term_vectors VALUES (
-        :issue_id, :repository_id, :created_at, CAST(:errors AS sparsevec), CAST(:terms AS sparsevec))
+        :issue_id, :repository_id, :created_at, CAST(:errors AS sparsevec), CAST(:terms AS sparsevec),
+        CAST(:term_ids AS integer[]))
     ON CONFLICT (issue_id) DO UPDATE SET
-        created_at = excluded.created_at, errors = excluded.errors, terms = excluded.terms
+        created_at = excluded.created_at, errors = excluded.errors, terms = excluded.terms,
+        term_ids = excluded.term_ids
 """)
 
 _AWAIT_EMBEDDING = text("""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
@@ -39,15 +40,32 @@ def walk(
 ) -> Iterator[Moment]:
     """`db` must be empty. `advance` is told of each further number of issues that are done."""
     mirror = _Mirror(db, embedder)
-    for event in events:
-        mirror.note(event)
-        if isinstance(event, Opened):
-            number = event.issue.number
-            if number in stops or len(mirror.opened) == _LONGEST_STRETCH:
-                advance(len(mirror.opened))
-                mirror.write()
-            if number in stops:
-                yield Moment(mirror.repository_id, mirror.ids[number], event.issue)
+    with _without_search_triggers(db):
+        for event in events:
+            mirror.note(event)
+            if isinstance(event, Opened):
+                number = event.issue.number
+                if number in stops or len(mirror.opened) == _LONGEST_STRETCH:
+                    advance(len(mirror.opened))
+                    mirror.write()
+                if number in stops:
+                    yield Moment(mirror.repository_id, mirror.ids[number], event.issue)
+
+
+@contextmanager
+def _without_search_triggers(db: Database) -> Iterator[None]:
+    """They keep the dashboard's full-text search current, which nobody will open."""
+
+    def switch(verb: str) -> None:
+        with db.transaction() as session:
+            for table in ("issues", "comments"):
+                session.execute(text(f"ALTER TABLE {table} {verb} TRIGGER USER"))
+
+    switch("DISABLE")
+    try:
+        yield
+    finally:
+        switch("ENABLE")
 
 
 class _Mirror:
@@ -56,9 +74,6 @@ class _Mirror:
     def __init__(self, db: Database, embedder: Embedder | None) -> None:
         self._db, self._embedder = db, embedder
         with db.transaction() as session:
-            # These keep the dashboard's full-text search current, which nobody will open.
-            for table in ("issues", "comments"):
-                session.execute(text(f"ALTER TABLE {table} DISABLE TRIGGER USER"))
             long_ago = datetime(1970, 1, 1, tzinfo=UTC)
             self.repository_id = ensure_repository(
                 session, RepositoryRecord(UNNAMED), Source.IMPORT, long_ago

@@ -1,7 +1,7 @@
 """The comment that a report would get. Nothing is stored or written."""
 
 from app.domain.text import storable
-from app.matching.index import index_issues
+from app.matching.index import ensure_indexed
 from app.matching.search import match_text
 from app.runtime import Runtime
 from app.store.tables.mirror import Issue, Repository
@@ -23,7 +23,7 @@ def preview_text(runtime: Runtime, repository_id: int, title: str, body: str) ->
 
 
 def preview_issue(runtime: Runtime, issue_id: int) -> Draft:
-    index_issues(runtime.db, runtime.embedder, [issue_id])
+    ensure_indexed(runtime.db, runtime.embedder, issue_id)
     with runtime.db.transaction() as session, session.begin_nested() as savepoint:
         issue = session.get_one(Issue, issue_id)
         draft = draft_for(

@@ -67,18 +67,22 @@ def upgrade() -> None:
             {ISSUE}, {REPOSITORY},
             created_at timestamptz NOT NULL,
             errors sparsevec(33554432),
-            terms sparsevec(33554432) NOT NULL
+            terms sparsevec(33554432) NOT NULL,
+            term_ids integer[] NOT NULL
         ) WITH (toast_tuple_target = 8160);
         CREATE INDEX ON term_vectors (repository_id);
         CREATE INDEX term_vectors_errors_idx ON term_vectors (repository_id) WHERE errors IS NOT NULL;
+        -- Every search would have to read the whole list of pending entries, so it is kept short.
+        CREATE INDEX ON term_vectors USING gin (term_ids) WITH (gin_pending_list_limit = 256);
 
         CREATE TABLE embeddings (
             {ISSUE}, {REPOSITORY},
             created_at timestamptz NOT NULL,
             text halfvec(384) NOT NULL,
-            title halfvec(384) NOT NULL
+            title halfvec(384) NOT NULL,
+            signs bit(768) NOT NULL GENERATED ALWAYS AS (binary_quantize(text) || binary_quantize(title)) STORED
         );
-        CREATE INDEX ON embeddings (repository_id);
+        CREATE INDEX embeddings_signs_idx ON embeddings (repository_id, created_at) INCLUDE (issue_id, signs);
 
         CREATE TABLE embedding_backlog ({ISSUE}, {REPOSITORY});
         CREATE INDEX ON embedding_backlog (repository_id, issue_id);

@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from app.domain.modes import Mode
 from app.store.issues import comments_of
+from app.store.jobs import ISSUE_CHANGED
 from app.store.labels import stored_label
 from app.store.tables.ledger import Delivery
 from app.store.tables.mirror import Repository
@@ -185,3 +186,23 @@ def test_writes_wait_out_a_suspension(world, repo, earlier):
     world.run("actions.wake")
     world.settle()
     assert len(issue.bot_comments) == 1
+
+
+def test_the_echo_of_our_comment_is_mirrored_but_is_no_further_work(world, repo):
+    repo.configure("similar: {label: null}")
+    repo.open_issue("Cannot build", reports.missing_header())
+    world.settle()
+    new = repo.open_issue("Build fails", reports.missing_header())
+    world.github.outbox.deliver(world.post)
+    world.settle(deliver=False)
+    assert new.bot_comments and world.issue(new).comment_count == 0
+
+    def draws_work():
+        world.github.outbox.deliver(world.post)
+        world.settle(hold=[ISSUE_CHANGED.name], deliver=False)
+        return world.run_next()
+
+    assert not draws_work()
+    assert world.issue(new).comment_count == 1
+    new.comment("Any news?")
+    assert draws_work()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from app.matching.embedder import REVISION, Embedder
+from app.matching.embedder import MAX_TOKENS, REVISION, Embedder
 from app.matching.vectors import Dense
 from app.settings import Settings
 
@@ -17,7 +17,7 @@ class CachingEmbedder(Embedder):
         super().__init__(settings)
         self._using_cache = threading.Lock()
         self._cache = sqlite3.connect(
-            folder / f"embeddings-{REVISION[:8]}.sqlite",
+            folder / f"embeddings-{REVISION[:8]}-{MAX_TOKENS}.sqlite",
             timeout=60,
             isolation_level=None,
             check_same_thread=False,

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from app.config import Config
 from app.matching.features import tabulate
 from app.matching.ranker import Ranker
+from app.matching.reasons import Explainer
 from app.matching.search import rank
 from app.matching.selection import WINDOW, Scored, score_of, select_links
 from app.replay.run import Verdict
@@ -21,7 +22,7 @@ def answer(project: Project, ranker: Ranker, asked: Collection[int]) -> Iterator
         matches = []
         if pool.candidates:
             table = tabulate(pool, meaning=ranker.reads_meaning)
-            matches = rank(pool.query, table, ranker.confidences(table))
+            matches = rank(pool.query, table, ranker.confidences(table), Explainer(pool.query))
         selection = select_links(matches, similar, recent)
         if number in sample:
             recent.appendleft(score_of(matches, selection))

@@ -4,8 +4,8 @@ from datetime import datetime
 from typing import Any
 
 from pgvector.sqlalchemy import HALFVEC, SPARSEVEC
-from sqlalchemy import BigInteger, Double, Index, Integer, text
-from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy import BigInteger, Computed, Double, Index, Integer, text
+from sqlalchemy.dialects.postgresql import ARRAY, BIT
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.store.tables.base import Base, owned_by
@@ -93,6 +93,7 @@ class TermVector(Base):
     __table_args__ = (
         Index(None, "repository_id"),
         Index("term_vectors_errors_idx", "repository_id", postgresql_where=text("errors IS NOT NULL")),
+        Index(None, "term_ids", postgresql_using="gin", postgresql_with={"gin_pending_list_limit": 256}),
     )
 
     issue_id: Mapped[int] = mapped_column(owned_by("issues"), primary_key=True)
@@ -100,17 +101,27 @@ class TermVector(Base):
     created_at: Mapped[datetime]
     errors: Mapped[Any | None] = mapped_column(SPARSEVEC(TERM_SPACE))
     terms: Mapped[Any] = mapped_column(SPARSEVEC(TERM_SPACE), nullable=False)
+    term_ids: Mapped[list[int]] = mapped_column(ARRAY(Integer))
+    """Those of `terms`, by which the search of a large repository picks its rows."""
 
 
 class Embedding(Base):
     __tablename__ = "embeddings"
-    __table_args__ = (Index(None, "repository_id"),)
+    __table_args__ = (
+        Index(
+            "embeddings_signs_idx", "repository_id", "created_at", postgresql_include=["issue_id", "signs"]
+        ),
+    )
 
     issue_id: Mapped[int] = mapped_column(owned_by("issues"), primary_key=True)
     repository_id: Mapped[int] = mapped_column(owned_by("repositories"))
     created_at: Mapped[datetime]
     text: Mapped[Any] = mapped_column(HALFVEC(DIMENSIONS), nullable=False)
     title: Mapped[Any] = mapped_column(HALFVEC(DIMENSIONS), nullable=False)
+    signs: Mapped[str] = mapped_column(
+        BIT(2 * DIMENSIONS), Computed("binary_quantize(text) || binary_quantize(title)")
+    )
+    """One bit for each dimension, by which the search of a large repository picks its rows."""
 
 
 class EmbeddingBacklog(Base):
