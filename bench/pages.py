@@ -18,7 +18,7 @@ import httpx
 import numpy as np
 import psycopg
 import synthetic
-from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.conninfo import conninfo_to_dict
 from sqlalchemy import text
 
 from app.matching import labels
@@ -66,19 +66,11 @@ Request = tuple[str, dict[str, str] | None]
 
 def used_database(issues: int) -> str:
     source = conninfo_to_dict(synthetic.database(issues))["dbname"]
-    name = f"{source}_pages"
-    with psycopg.connect(synthetic.server(), autocommit=True) as admin:
-        if not admin.execute("SELECT FROM pg_database WHERE datname = %s", [name]).rowcount:
-            print("Adding turns, decisions and a ledger to a copy. This is done once.", file=sys.stderr)
-            admin.execute(f"DROP DATABASE IF EXISTS {name}_partial WITH (FORCE)")
-            admin.execute(f"CREATE DATABASE {name}_partial TEMPLATE {source}")
-            _use(make_conninfo(synthetic.server(), dbname=f"{name}_partial"))
-            admin.execute(f"ALTER DATABASE {name}_partial RENAME TO {name}")
-    return make_conninfo(synthetic.server(), dbname=name)
+    return synthetic.kept(f"{source}_pages", "a copy with turns, decisions and a ledger", _use, source)
 
 
-def _use(url: str) -> None:
-    with closing(Database(url)) as db, psycopg.connect(url, autocommit=True) as connection:
+def _use(db: Database) -> None:
+    with psycopg.connect(db.url, autocommit=True) as connection:
         runtime = Runtime(Settings(), db)
         [(repository_id,)] = connection.execute("SELECT id FROM repositories")
         refresh_turns(runtime, repository_id)

@@ -19,9 +19,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import psycopg
 import synthetic
-from psycopg.conninfo import make_conninfo
 from sqlalchemy import Table, delete, insert, select, text
 from sqlalchemy.orm import Session
 
@@ -111,24 +109,11 @@ def repeat(session: Session, table: Table) -> None:
     )
 
 
-def kept_database() -> str:
-    server, name = synthetic.server(), f"bench_sweep_{ISSUES}"
-    with psycopg.connect(server, autocommit=True) as admin:
-        if not admin.execute("SELECT FROM pg_database WHERE datname = %s", [name]).rowcount:
-            print(f"Making {ISSUES:,} open issues. This is done once.", file=sys.stderr)
-            admin.execute(f"DROP DATABASE IF EXISTS {name}_partial WITH (FORCE)")
-            admin.execute(f"CREATE DATABASE {name}_partial")
-            with closing(Database(make_conninfo(server, dbname=f"{name}_partial"))) as db:
-                migrate(db)
-                fill(db)
-            admin.execute(f"ALTER DATABASE {name}_partial RENAME TO {name}")
-    return make_conninfo(server, dbname=name)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--cold", action="store_true")
-    cold, url = parser.parse_args().cold, kept_database()
+    cold = parser.parse_args().cold
+    url = synthetic.kept(f"bench_sweep_{ISSUES}", f"{ISSUES:,} open issues", fill)
     with closing(Database(url)) as db, TemporaryDirectory() as folder:
         migrate(db)
         with db.transaction() as session:

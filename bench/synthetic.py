@@ -13,7 +13,7 @@ import os
 import random
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -59,21 +59,26 @@ def server() -> str:
     return os.environ.get("TEST_DATABASE_URL") or _embedded_server()
 
 
-def database(issues: int) -> str:
-    """The URL of the database with this many issues, made if need be and served until we exit."""
-    admin_url = server()
-    name = f"bench_{issues}_v{INDEX_VERSION}"
-    with psycopg.connect(admin_url, autocommit=True) as admin:
+def kept(name: str, what: str, fill: Callable[[Database], None], template: str = "template1") -> str:
+    """The URL of the database `name`. If there is none, `fill` makes it from a migrated copy of `template`."""
+    with psycopg.connect(server(), autocommit=True) as admin:
         admin.execute("SELECT pg_advisory_lock(hashtext(%s))", [name])
         if not admin.execute("SELECT FROM pg_database WHERE datname = %s", [name]).rowcount:
-            print(f"Making {issues:,} synthetic issues. This is done once.", file=sys.stderr)
+            print(f"Making {what}. This is done once.", file=sys.stderr)
             admin.execute(f"DROP DATABASE IF EXISTS {name}_partial WITH (FORCE)")
-            admin.execute(f"CREATE DATABASE {name}_partial")
-            with closing(Database(make_conninfo(admin_url, dbname=f"{name}_partial"))) as db:
+            admin.execute(f"CREATE DATABASE {name}_partial TEMPLATE {template}")
+            with closing(Database(make_conninfo(server(), dbname=f"{name}_partial"))) as db:
                 migrate(db)
-                _fill(db, issues)
+                fill(db)
             admin.execute(f"ALTER DATABASE {name}_partial RENAME TO {name}")
-    url = make_conninfo(admin_url, dbname=name)
+    return make_conninfo(server(), dbname=name)
+
+
+def database(issues: int) -> str:
+    """The URL of the database with this many issues, made if need be and served until we exit."""
+    url = kept(
+        f"bench_{issues}_v{INDEX_VERSION}", f"{issues:,} synthetic issues", lambda db: _fill(db, issues)
+    )
     with closing(Database(url)) as db:
         migrate(db)
         with db.transaction() as session:

@@ -16,6 +16,8 @@ TYPE = (
 _HEAD = re.compile(
     rf"(?<![\w.$/\\-])(?<!::)(?P<type>{TYPE})(?:\(\w+\)| \[\w+\]| \((?:0x)?[0-9A-F]+\))?(?: ?[:：](?!:)|$)"
 )
+# Every match of `TYPE` holds one of these, and testing for them is much quicker.
+_HINTS = ("Error", "Exception", ".error", ".exc", "Throwable", ".gaierror")
 _PARTS = re.compile(r"(?P<type>[\w.$]+)(?:\(\w+\)| \[\w+\]| \(\w+\))?\s?[:：]?\s*(?P<message>.*)")
 _NESTED = re.compile(r"(?<![\w.$])(?:[a-z_]\w{0,60}\.){0,12}[A-Z][\w$.]{1,120}(?:Error|Exception): (?=\S)")
 # Messages that only introduce another error, on the same line or the next.
@@ -34,10 +36,7 @@ _CARRIER = Verdict(Role.WRAPPER, "Its message is another process's traceback.")
 
 
 def find_head(text: str) -> re.Match[str] | None:
-    hinted = (
-        "Error" in text or "Exception" in text or ".error" in text or ".exc" in text or "Throwable" in text
-    )
-    return _HEAD.search(text) if hinted else None
+    return _HEAD.search(text) if any(hint in text for hint in _HINTS) else None
 
 
 def read_throwable(log: Log, index: int, start: int) -> Parsed | None:

@@ -14,8 +14,7 @@ from app.domain.actions import Origin, State
 from app.domain.errors import Failure, RetryLater, UserError
 from app.domain.modes import Mode
 from app.events.changes import issue_changed
-from app.events.command_syntax import PREFIX
-from app.events.commands import WEBHOOK_LAG
+from app.events.commands import issues_with_commands
 from app.ops.boot import open_runtime
 from app.ops.logs import configure_logging
 from app.runtime import Runtime
@@ -25,7 +24,7 @@ from app.stale.plan import why_observing
 from app.stale.sweep import dry_run, sweep_now
 from app.store.repositories import config_of, find_repository
 from app.store.tables.ledger import ActionRow
-from app.store.tables.mirror import Comment, Issue, Repository
+from app.store.tables.mirror import Issue, Repository
 
 app = typer.Typer()
 
@@ -116,13 +115,7 @@ def _run(runtime: Runtime, repository: Repository) -> list[str]:
 
 def _run_commands(runtime: Runtime, repository: Repository) -> None:
     with runtime.db.transaction() as session:
-        issue_ids = session.scalars(
-            select(Comment.issue_id)
-            .join(Issue)
-            .where(Issue.repository_id == repository.id, ~Comment.command_handled, ~Comment.author_is_bot)
-            .where(Comment.created_at > repository.adopted_at - WEBHOOK_LAG, Comment.body.icontains(PREFIX))
-            .distinct()
-        ).all()
+        issue_ids = issues_with_commands(session, repository)
     for issue_id in issue_ids:
         issue_changed(runtime, issue_id)
 

@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 from app.config.document import Node, read_document
 from app.config.errors import ConfigError, Problem, describe, excerpt, nearest
 from app.config.model import Config, Section, canonical_key
+from app.config.values import is_blank
 
 _OTHER_BOTS_KEYS = {"jobs", "days_until_stale", "days_until_close", "stale_label", "days_before_stale"}
 
@@ -46,7 +47,9 @@ def _locate(root: Node, location: tuple[int | str, ...]) -> tuple[int, str]:
         if isinstance(step, int):
             # A single value that stands for a list has no index in the file.
             if isinstance(node.value, list):
-                index, node = [(i, item) for i, item in enumerate(node.value) if item.value is not None][step]
+                index, node = [(i, item) for i, item in enumerate(node.value) if not is_blank(item.value)][
+                    step
+                ]
                 key += f"[{index}]"
         elif step != "[key]":
             spelling = next((name for name in node.entries if step in (name, canonical_key(name))), step)

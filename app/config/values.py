@@ -48,10 +48,15 @@ def read_list(value: object, most: int) -> list[Any]:
     """A single value is a list of one, and `false` an empty one. The items are left unchecked."""
     if word(value) == "false":
         return []
-    items = [item for item in (value if isinstance(value, list | tuple) else [value]) if item is not None]
+    items = [item for item in (value if isinstance(value, list | tuple) else [value]) if not is_blank(item)]
     if len(items) > most:
         raise ValueError(f"has {len(items)} entries; the limit is {most}")
     return items
+
+
+def is_blank(value: object) -> bool:
+    """A list skips such an entry."""
+    return value is None or (isinstance(value, str) and not value.strip())
 
 
 def read_flag(value: object) -> bool:
@@ -109,7 +114,7 @@ def read_names(value: object) -> list[Any]:
     # Read as one name, `pinned, security` would silently match nothing.
     if isinstance(value, str) and word(value) != "false":
         value = re.split("[,\n]", value)
-    return [item for item in read_list(value, MAX_NAMES) if not isinstance(item, str) or item.strip()]
+    return read_list(value, MAX_NAMES)
 
 
 def read_all_or_names(value: object) -> bool | tuple[str, ...]:

@@ -12,3 +12,8 @@ class AppCredentials:
     client_secret: str | None = field(default=None, repr=False)
     from_setup: bool = False
     """The set-up page made this App, so its repositories start in observe mode."""
+
+    @property
+    def can_sign_in(self) -> bool:
+        """Whether people can sign in with GitHub."""
+        return bool(self.client_id and self.client_secret)

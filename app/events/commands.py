@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from hashlib import sha256
 
-from sqlalchemy import select, update
+from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
@@ -19,7 +19,7 @@ from app.runtime import Runtime
 from app.store.issues import COMMENT_ORDER, find_issue, lock_issue
 from app.store.suggestions import suggestions_of
 from app.store.tables.ledger import Hold, Outcome
-from app.store.tables.mirror import Comment, Issue, Repository
+from app.store.tables.mirror import Comment, DuplicateLink, Issue, Repository
 from app.sync.permissions import role_of
 from app.triage.draft import Draft
 from app.triage.feedback import mark_duplicate, reject_link
@@ -63,10 +63,7 @@ def run_commands(runtime: Runtime, repository: Repository, issue: Issue) -> None
     now = runtime.clock()
     with runtime.db.transaction() as session:
         comments = session.scalars(
-            select(Comment)
-            .where(Comment.issue_id == issue.id, ~Comment.command_handled, ~Comment.author_is_bot)
-            .where(Comment.created_at > repository.adopted_at - WEBHOOK_LAG, Comment.body.icontains(PREFIX))
-            .order_by(*COMMENT_ORDER)
+            select(Comment).where(Comment.issue_id == issue.id, _waits(repository)).order_by(*COMMENT_ORDER)
         ).all()
     for comment in comments:
         line = command_line(comment.body)
@@ -84,10 +81,26 @@ def run_commands(runtime: Runtime, repository: Repository, issue: Issue) -> None
             session.execute(update(Comment).where(Comment.id == comment.id).values(command_handled=True))
 
 
+def issues_with_commands(session: Session, repository: Repository) -> list[int]:
+    query = (
+        select(Comment.issue_id).join(Issue).where(Issue.repository_id == repository.id, _waits(repository))
+    )
+    return list(session.scalars(query.distinct()))
+
+
+def _waits(repository: Repository) -> ColumnElement[bool]:
+    """The comment may hold a command that has not been handled."""
+    is_ours = Comment.created_at > repository.adopted_at - WEBHOOK_LAG
+    return ~Comment.command_handled & ~Comment.author_is_bot & is_ours & Comment.body.icontains(PREFIX)
+
+
 def _may(runtime: Runtime, issue: Issue, login: str, line: str) -> bool:
     word = line.partition(" ")[0]
     if login == issue.author and _verb(word) is Verb.NOT_DUPLICATE:
-        return True
+        # The reporter may overrule the bot, but not a maintainer.
+        with runtime.db.transaction() as session:
+            if session.get(DuplicateLink, issue.id) is None:
+                return True
     return role_of(runtime, issue.repository_id, login) >= Role.TRIAGE
 
 

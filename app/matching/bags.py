@@ -55,6 +55,7 @@ class Field(IntEnum):
 
 _LIMITS = {Field.TEXT: 400, Field.PAIRS: 250, Field.COMMENTS: 400}
 _USUAL_LIMIT = 150
+_BOUNDS = {field: np.array([field, field + 1], dtype="<u4") << FIELD_SHIFT for field in Field}
 
 
 def report_bag(title: str, lines: Sequence[Line], analysis: Analysis) -> Bag:
@@ -116,8 +117,8 @@ def read_bag(stored: bytes) -> Bag:
 
 
 def part(bag: Bag, field: Field) -> Bag:
-    entries: Bag = bag[bag >> FIELD_SHIFT == field]
-    return entries
+    start, end = bag.searchsorted(_BOUNDS[field]).tolist()
+    return bag[start:end]
 
 
 def terms_of(bag: Bag) -> Integers:

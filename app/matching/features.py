@@ -6,11 +6,12 @@ a label, and most are relative to the pool, so that the weights carry over to ot
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from app.matching.bags import Field, part
 from app.matching.pool import Candidate, Pool
@@ -79,47 +80,50 @@ def _likeness(measures: dict[str, Floats], meaning: dict[str, Floats] | None) ->
 def _standing(pool: Pool, chains: Sequence[Chain]) -> dict[str, Floats]:
     """Each chain as it stands at this moment. Days and counts are logarithms."""
     query, authors = pool.query, Counter(candidate.author for candidate in pool.candidates)
+    roots, now = [chain.root for chain in chains], pool.now.timestamp()
 
-    def days(since: datetime | None) -> float:
-        return math.nan if since is None else max((pool.now - since).total_seconds() / 86_400, 0)
+    def days(times: Iterable[datetime | None]) -> Floats:
+        seconds = np.array([math.nan if time is None else time.timestamp() for time in times])
+        return np.maximum((now - seconds) / 86_400, 0)
 
-    amounts, facts = [], []
-    for chain in chains:
-        root, members = chain.root, chain.members
-        activity = [t for m in members for t in (m.created_at, m.last_comment_at, m.last_mentioned_at) if t]
-        amounts.append(
-            {
-                "age": days(root.created_at),
-                "newest_member_age": days(max(member.created_at for member in members)),
-                "closed_for": days(root.closed_at),
-                "was_open_for": days(root.created_at) - days(root.closed_at),
-                "comment_count": root.comments,
-                "people": root.people,
-                "last_comment": days(root.last_comment_at),
-                "last_activity": days(max(activity)),
-                "mentioned": root.mentioned,
-                "last_mentioned": days(root.last_mentioned_at),
-                "mentions_made": len(root.mentions),
-                "duplicates": root.duplicates,
-                "members": len(members),
-                "size": len(root.bag),
-                "size_ratio": abs(len(members[0].bag) - len(query.bag))
-                / (1 + min(len(members[0].bag), len(query.bag))),
-                "others_by_author": authors[root.author] - 1 if root.author else math.nan,
-            }
+    def last_activity(chain: Chain) -> datetime:
+        return max(
+            t for m in chain.members for t in (m.created_at, m.last_comment_at, m.last_mentioned_at) if t
         )
-        facts.append(
-            {
-                "is_open": root.is_open,
-                "root_is_closest": members[0] is root,
-                "same_author": query.author is not None and any(m.author == query.author for m in members),
-                "cited_by_query": any(member.number in query.mentions for member in members),
-                "shares_citation": bool(query.mentions)
-                and any(number in query.mentions for member in members for number in member.mentions),
-            }
-        )
-    columns = {name: np.log1p(np.maximum(values, 0)) for name, values in _columns(amounts).items()}
-    columns |= _columns(facts)
+
+    age, closed_for = days(root.created_at for root in roots), days(root.closed_at for root in roots)
+    sizes, cited = np.array([len(chain.members[0].bag) for chain in chains]), set(query.mentions)
+    amounts: dict[str, ArrayLike] = {
+        "age": age,
+        "newest_member_age": days(max(member.created_at for member in chain.members) for chain in chains),
+        "closed_for": closed_for,
+        "was_open_for": age - closed_for,
+        "comment_count": [root.comments for root in roots],
+        "people": [root.people for root in roots],
+        "last_comment": days(root.last_comment_at for root in roots),
+        "last_activity": days(map(last_activity, chains)),
+        "mentioned": [root.mentioned for root in roots],
+        "last_mentioned": days(root.last_mentioned_at for root in roots),
+        "mentions_made": [len(root.mentions) for root in roots],
+        "duplicates": [root.duplicates for root in roots],
+        "members": [len(chain.members) for chain in chains],
+        "size": [len(root.bag) for root in roots],
+        "size_ratio": abs(sizes - len(query.bag)) / (1 + np.minimum(sizes, len(query.bag))),
+        "others_by_author": [authors[root.author] - 1 if root.author else math.nan for root in roots],
+    }
+    facts = {
+        "is_open": [root.is_open for root in roots],
+        "root_is_closest": [chain.members[0] is chain.root for chain in chains],
+        "same_author": [
+            query.author is not None and any(m.author == query.author for m in c.members) for c in chains
+        ],
+        "cited_by_query": [bool(cited) and any(m.number in cited for m in c.members) for c in chains],
+        "shares_citation": [
+            bool(cited) and any(cited.intersection(m.mentions) for m in c.members) for c in chains
+        ],
+    }
+    columns = {name: np.log1p(np.maximum(values, 0.0)) for name, values in amounts.items()}
+    columns |= {name: np.array(values, dtype=float) for name, values in facts.items()}
     columns["age_rank"] = np.argsort(np.argsort(columns["age"], kind="stable")) / len(chains)
     # Chains come in order of likeness.
     columns["rank"] = np.log1p(np.arange(len(chains), dtype=float))

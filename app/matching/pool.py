@@ -1,12 +1,13 @@
 """Gather from Postgres the hundred or so earlier issues that are worth ranking."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from types import SimpleNamespace
 from typing import Any
 
-from sqlalchemy import Row, text
+from sqlalchemy import text
 from sqlalchemy.orm import Session
 
 from app.matching.bags import Bag, read_bag
@@ -14,6 +15,8 @@ from app.matching.counts import int_array
 from app.matching.query import AFTER_EVERY_NUMBER, Query
 from app.matching.scans import EARLIER, WAS_OPEN, Hit, WordHits, place_of, scan_meaning, scan_words
 from app.matching.vectors import Dense, read_dense
+from app.store.chains import chain_from
+from app.store.database import BINARY
 
 _RECENT = timedelta(days=14)
 SAME_ERROR_LIMIT = 24
@@ -147,20 +150,20 @@ def _values(query: Query, now: datetime) -> dict[str, Any]:
 def _load(session: Session, query: Query, ids: Collection[int], now: datetime) -> list[Candidate]:
     values = _values(query, now)
     with_roots = session.scalars(_CHAINS, values | {"ids": int_array(ids)}).all()
-    rows = session.execute(_DETAILS, values | {"ids": int_array(with_roots)}).all()
-    originals = {row.number: row.original for row in rows}
+    details = session.execute(_DETAILS, values | {"ids": int_array(with_roots)}, execution_options=BINARY)
+    # Reading a `Row` by name costs more than all else that is done with it here.
+    names = list(details.keys())
+    rows = [SimpleNamespace(**dict(zip(names, row, strict=True))) for row in details.all()]
+    loaded = {row.number for row in rows}
+    originals = {row.number: row.original for row in rows if row.original in loaded}
     candidates = [_candidate(row, _root_of(row.number, originals)) for row in rows]
     return sorted(candidates, key=lambda candidate: (candidate.created_at, candidate.number))
 
 
-def _root_of(number: int, originals: dict[int, int | None]) -> int:
-    """Follow duplicate links as far as `originals` has the issues. A cycle's root is its lowest number."""
-    chain = [number]
-    while (original := originals[chain[-1]]) is not None and original in originals:
-        if original in chain:
-            return min(chain[chain.index(original) :])
-        chain.append(original)
-    return chain[-1]
+def _root_of(number: int, originals: Mapping[int, int]) -> int:
+    """A cycle's root is its lowest number."""
+    chain = chain_from(number, originals)
+    return min(chain[chain.index(originals.get(chain[-1], chain[-1])) :])
 
 
 def _fuse(scans: Iterable[Sequence[Hit]]) -> list[Hit]:
@@ -184,7 +187,7 @@ def _shortlist(scans: Iterable[Sequence[Hit]], fused: Sequence[Hit], opened: dat
     return {hit.id for hit in hits}
 
 
-def _candidate(row: Row[Any], root: int) -> Candidate:
+def _candidate(row: SimpleNamespace, root: int) -> Candidate:
     return Candidate(
         issue_id=row.id,
         number=row.number,

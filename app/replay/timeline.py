@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from app.domain.records import CommentRecord, IssueRecord, Thread
+from app.domain.references import REPOSITORY_URL
 
 # A history does not say when a label was added, and most are added within a week.
 LABEL_DELAY = timedelta(days=7)
 
-_ISSUE_URL = re.compile(r"https?://[^\s/]{1,100}/([\w.-]{1,100}/[\w.-]{1,100})/issues/(\d{1,10})\b", re.ASCII)
+_ISSUE_URL = re.compile(rf"{REPOSITORY_URL}/issues/(\d{{1,10}})\b", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)

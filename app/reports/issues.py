@@ -41,7 +41,7 @@ class IssueSummary:
     turn_since: datetime | None
 
 
-def among(column: SQLColumnExpression[int], ids: Sequence[int]) -> ColumnElement[bool]:
+def among(column: SQLColumnExpression[int | None], ids: Sequence[int]) -> ColumnElement[bool]:
     """`IN`, as one bound array however many ids there are."""
     return any_(literal(list(ids), ARRAY(BigInteger))) == column
 

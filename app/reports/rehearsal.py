@@ -11,11 +11,10 @@ from sqlalchemy.orm import Session
 from app.reports.issues import IssueSummary, among, summaries
 from app.reports.links import Candidate, candidates, shown_comment
 from app.reports.paging import Page, Paging
+from app.store.chains import chain_from, originals_of
 from app.store.tables.ledger import Decision, Suggestion
-from app.store.tables.mirror import DuplicateLink, Issue, Repository
+from app.store.tables.mirror import Issue, Repository
 from app.triage.rehearsal import LATEST
-
-_LONGEST_CHAIN = 10
 
 
 class Verdict(StrEnum):
@@ -114,36 +113,15 @@ def _verdicts(session: Session, repository: Repository, numbers: dict[int, int])
         )
     ):
         linked[issue_id].add(number)
-    originals = _originals(session, repository, set(numbers.values()).union(*linked.values()))
-
-    def chain(number: int) -> set[int]:
-        seen = set()
-        while number not in seen:
-            seen.add(number)
-            number = originals.get(number, number)
-        return seen
+    originals = originals_of(session, repository.id, set(numbers.values()).union(*linked.values()))
 
     def verdict(number: int, links: set[int]) -> Verdict:
         if originals.get(number, number) >= number:
             return Verdict.UNJUDGED
         if not links:
             return Verdict.MISSED
-        return Verdict.AGREED if any(chain(link) & chain(number) for link in links) else Verdict.DIFFERED
+        group = set(chain_from(number, originals))
+        agreed = any(group.intersection(chain_from(link, originals)) for link in links)
+        return Verdict.AGREED if agreed else Verdict.DIFFERED
 
     return {issue_id: verdict(number, linked[issue_id]) for issue_id, number in numbers.items()}
-
-
-def _originals(session: Session, repository: Repository, numbers: set[int]) -> dict[int, int]:
-    """Of which issue each of these is a duplicate, and so on up their chains."""
-    originals: dict[int, int] = {}
-    for _ in range(_LONGEST_CHAIN):
-        if not numbers:
-            break
-        rows = session.execute(
-            select(Issue.number, DuplicateLink.original_number)
-            .join(DuplicateLink, DuplicateLink.issue_id == Issue.id)
-            .where(Issue.repository_id == repository.id, among(Issue.number, list(numbers)))
-        ).all()
-        originals.update((number, original) for number, original in rows)
-        numbers = {original for _, original in rows} - originals.keys()
-    return originals

@@ -48,10 +48,10 @@ class Staleness:
 
 def going_stale(session: Session, repository: Repository, now: datetime) -> Staleness:
     """What is due, then what is ahead by its date, then what is marked with nothing ahead."""
-    plan = outlook(session, repository, now, MOST_SHOWN)
+    plan = outlook(session, repository, now, MOST_SHOWN + 1)
     due = [verdict for verdict in plan.steps if verdict.step not in (Step.UNMARK, Step.REOPEN)]
     verdicts = [*due, *plan.deferred, *plan.upcoming, *plan.left]
-    return _staleness(session, repository, plan.observing, verdicts[:MOST_SHOWN], len(verdicts) >= MOST_SHOWN)
+    return _staleness(session, repository, plan.observing, verdicts[:MOST_SHOWN], len(verdicts) > MOST_SHOWN)
 
 
 def next_sweep(session: Session, repository: Repository, now: datetime) -> Staleness:

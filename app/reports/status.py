@@ -16,6 +16,7 @@ from app.store.repositories import config_of
 from app.store.tables.ledger import ActionRow
 from app.store.tables.mirror import Installation, Issue, Repository, Source
 from app.store.tables.stale import Sweep
+from app.sync.backfill import Phase
 from app.sync.public import limited_for
 from app.triage.upstream import searchable
 
@@ -166,7 +167,7 @@ def _reading(session: Session, repository: Repository, now: datetime) -> Iterato
         done, total = repository.backfill_done, repository.backfill_total
         text = f"{done:,} of {max(total, done):,} issues so far." if total else f"{done:,} issues so far."
         progress = min(done / total, 1) if total else None
-        if repository.backfill_phase in ("comments", "threads"):
+        if repository.backfill_phase in (Phase.COMMENTS, Phase.THREADS):
             text, progress = f"{done:,} issues are in, and their comments are being read.", None
         if wait := limited_for(session, repository, now):
             text += f" GitHub's rate limit makes the rest take about {span(wait)}."

@@ -3,9 +3,10 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import psycopg
-from sqlalchemy import create_engine, func, select
+from sqlalchemy import create_engine, event, func, select
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session, sessionmaker
 
@@ -14,6 +15,8 @@ from app.domain.errors import RetryLater
 # Times come back in UTC, and compiling a short query costs more than running it.
 SESSION_OPTIONS = "SET TIME ZONE 'UTC'; SET jit = off"
 LOCK_POLL_SECONDS = 0.02
+BINARY = {"binary_results": True}
+"""Execution options for a query that returns many bytes, which as text would be spelled out in hexadecimal."""
 
 
 class Database:
@@ -29,6 +32,7 @@ class Database:
             pool_use_lifo=True,
             hide_parameters=True,
         )
+        event.listen(self.engine, "before_cursor_execute", _choose_format)
         self._sessions = sessionmaker(self.engine, expire_on_commit=False)
 
     def _connect(self) -> psycopg.Connection[tuple[object, ...]]:
@@ -66,3 +70,9 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
+
+
+def _choose_format(_connection: object, cursor: psycopg.Cursor[Any], *statement: Any) -> None:
+    _sql, _values, context, _many = statement
+    if context is not None and context.execution_options.get("binary_results"):
+        cursor.format = psycopg.pq.Format.BINARY

@@ -28,6 +28,10 @@ def comments_of(session: Session, issue_id: int) -> list[Comment]:
     return list(session.scalars(select(Comment).where(Comment.issue_id == issue_id).order_by(*COMMENT_ORDER)))
 
 
+def reporters_replies(session: Session, issue: Issue) -> list[str]:
+    return [c.body for c in comments_of(session, issue.id) if issue.author and c.author == issue.author]
+
+
 def events_of(session: Session, issue_id: int) -> list[IssueEvent]:
     query = select(IssueEvent).where(IssueEvent.issue_id == issue_id)
     return list(session.scalars(query.order_by(IssueEvent.created_at, IssueEvent.id)))

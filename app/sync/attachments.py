@@ -6,7 +6,7 @@ from app.domain.text import storable
 from app.github import attachments
 from app.github.errors import GitHubError, Unavailable
 from app.runtime import Runtime
-from app.store.issues import comments_of, lock_issue
+from app.store.issues import lock_issue, reporters_replies
 from app.store.tables.mirror import Issue
 from signatures import decode, mask_secrets
 
@@ -25,9 +25,7 @@ def fetch_attachments(runtime: Runtime, issue_id: int, *, download: bool = True)
         issue = session.get(Issue, issue_id)
         if issue is None or issue.live_at is None:
             return
-        replies = [
-            c.body for c in comments_of(session, issue_id) if issue.author and c.author == issue.author
-        ]
+        replies = reporters_replies(session, issue)
         urls = attachments.attachment_urls("\n".join([issue.body, *replies]), web_url)[:MAX_FILES]
         known = issue.attachments or {}
     texts = {

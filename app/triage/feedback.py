@@ -8,7 +8,8 @@ from sqlalchemy.orm import Session
 from app.actions import ledger
 from app.domain.errors import UserError
 from app.domain.records import EventKind, LinkSource
-from app.store.issues import comments_of, events_of, find_issue, lock_issue
+from app.store.chains import chain_from, originals_of
+from app.store.issues import comments_of, events_of, lock_issue
 from app.store.repositories import config_of
 from app.store.suggestions import revisit, suggestions_of
 from app.store.tables.ledger import Decision, Outcome, Suggestion
@@ -96,11 +97,4 @@ def _settle(suggestion: Suggestion, outcome: Outcome, by: str | None, at: dateti
 
 def _chain(session: Session, issue: Issue) -> list[int]:
     """The issue's number, then its original's, and so on to the root."""
-    numbers = [issue.number]
-    current: Issue | None = issue
-    while (
-        current and (link := session.get(DuplicateLink, current.id)) and link.original_number not in numbers
-    ):
-        numbers.append(link.original_number)
-        current = find_issue(session, issue.repository_id, link.original_number)
-    return numbers
+    return chain_from(issue.number, originals_of(session, issue.repository_id, [issue.number]))

@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlalchemy.orm import Session
 
 from app.matching.search import match_issue
-from app.store.issues import comments_of, seems_maintainer
+from app.store.issues import reporters_replies, seems_maintainer
 from app.store.tables.matching import StoredAnalysis
 from app.store.tables.mirror import Issue, Repository
 from app.triage.compose import compose
@@ -16,12 +16,11 @@ from signatures import Analysis
 
 def report_of(session: Session, issue: Issue) -> Report:
     stored = session.get(StoredAnalysis, issue.id)
-    replies = (c.body for c in comments_of(session, issue.id) if c.author and c.author == issue.author)
     return Report(
         title=issue.title,
         body=issue.body,
         analysis=Analysis.from_dict(stored.detail) if stored else Analysis(),
-        extras=(*(issue.attachments or {}).values(), *replies),
+        extras=(*(issue.attachments or {}).values(), *reporters_replies(session, issue)),
         issue_id=issue.id,
         number=issue.number,
         author=issue.author,

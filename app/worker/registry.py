@@ -47,7 +47,8 @@ def all_tasks() -> Mapping[str, Task]:
     return _tasks
 
 
-def run_task(runtime: Runtime, entry: Task, stored_arguments: Mapping[str, Any]) -> None:
+def run_task(runtime: Runtime, entry: Task, stored_arguments: Mapping[str, Any]) -> bool:
+    """False if the job put itself off."""
     # `delivery` is there for the logs, and procrastinate gives periodic jobs a `timestamp`.
     arguments = {k: v for k, v in stored_arguments.items() if k not in ("delivery", "timestamp")}
     with log_context.bind(job=entry.job.name, delivery=stored_arguments.get("delivery")):
@@ -57,3 +58,5 @@ def run_task(runtime: Runtime, entry: Task, stored_arguments: Mapping[str, Any])
             log.debug("Waiting %.1f s: %s", later.seconds, later)
             with runtime.db.transaction() as session:
                 enqueue(session, entry.job, delay=later.seconds, **arguments)
+            return False
+    return True

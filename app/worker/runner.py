@@ -35,11 +35,11 @@ _JOB_THREAD = "job"
 @contextmanager
 def running_worker(runtime: Runtime) -> Iterator[None]:
     """Work on both queues and the schedule until the block ends. Started jobs get a moment to finish."""
-    stop, running = threading.Event(), set[int]()
+    stop, stopped, running = threading.Event(), threading.Event(), set[int]()
     tasks = list(all_tasks().values())
     threads = [
         threading.Thread(target=lambda: asyncio.run(_work(runtime, tasks, running, stop)), daemon=True),
-        threading.Thread(target=_vouch, args=(runtime, running, stop), daemon=True),
+        threading.Thread(target=_vouch, args=(runtime, running, stopped), daemon=True),
     ]
     threading.Thread(target=runtime.embedder.prepare, daemon=True).start()
     for thread in threads:
@@ -49,6 +49,8 @@ def running_worker(runtime: Runtime) -> Iterator[None]:
     finally:
         stop.set()
         threads[0].join(STOP_SECONDS)
+        # Only now, or another worker would take over a job that is still finishing here.
+        stopped.set()
 
 
 def abandon_jobs() -> None:
@@ -115,7 +117,7 @@ def _body(runtime: Runtime, task: Task, running: set[int]) -> Callable[..., None
         job_id = context.job.id or 0
         running.add(job_id)
         try:
-            run_task(runtime, task, arguments)
+            finished = run_task(runtime, task, arguments)
         except Exception as error:
             with log_context.bind(delivery=arguments.get("delivery")):
                 log.warning(
@@ -131,8 +133,9 @@ def _body(runtime: Runtime, task: Task, running: set[int]) -> Callable[..., None
                     forget_earlier_failures(session, job_id)
             raise
         else:
-            with suppress(SQLAlchemyError), runtime.db.transaction() as session:
-                forget_earlier_failures(session, job_id)
+            if finished:
+                with suppress(SQLAlchemyError), runtime.db.transaction() as session:
+                    forget_earlier_failures(session, job_id)
         finally:
             running.discard(job_id)
 

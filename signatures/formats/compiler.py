@@ -67,9 +67,10 @@ def _placed(
     if not (passage := read_passage(log, index, start)):
         return None
     message = passage.text[severity.end() - start :]
-    if not message:
-        message, _ = unwrap(log, index, next((line for _, line in following(log, index, 1)), ""))
-    shown = f"{text[start : severity.start()]}{severity[0]}{message}"
+    head = text[start : severity.end()]
+    if not message and (below := next(iter(following(log, index, 1)), None)):
+        head, message = f"{head.rstrip()} ", unwrap(log, *below)[0]
+    shown = head + message
     # What comes before a place is most often the first half of a path with a space in it.
     evidence = Evidence.REPORTED if place or passage.evidence is Evidence.REPORTED else Evidence.STATED
     if severity["severity"] == "internal compiler error":
@@ -104,6 +105,7 @@ FORMAT = Format(
         "błąd",
         ".java:[",
         ".kt:",
+        ".kts:",
         ": ts",
         "ts2",
     ),

@@ -64,4 +64,4 @@ def _stack_below(log: Log, index: int) -> list[tuple[str, str]]:
     return [call for _, text in following(log, index, 80) if (call := read_call(text))]
 
 
-FORMAT = Format(70, ("error", "exception", ".exc."), parse)
+FORMAT = Format(70, ("error", "exception", ".exc.", "throwable"), parse)

@@ -66,6 +66,8 @@ FORMAT = Format(
         "lld-link",
         "undefined ",
         "multiple definition",
+        "referencia a",
+        "未定义的引用",
         "lnk",
         "shared libraries",
         "symbol lookup",

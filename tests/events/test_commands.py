@@ -113,6 +113,15 @@ def test_the_reporter_may_reject_the_links_on_their_own_issue(world, repeat):
     assert (issue.bot_comments, issue.labels, reactions(comment)) == ([], set(), ["+1"])
 
 
+def test_the_reporter_cannot_undo_a_maintainers_duplicate(world, earlier, repeat):
+    issue = repeat()
+    say(world, issue, f"/samecause duplicate #{earlier.number}")
+    comment = say(world, issue, "/samecause not-duplicate", by="reporter")
+    with world.db.transaction() as session:
+        assert session.get(DuplicateLink, world.issue(issue).id).original_number == earlier.number
+    assert reactions(comment) == []
+
+
 def test_rejecting_one_link_keeps_the_other(world, earlier, repeat):
     second, issue = repeat(), repeat()
     say(world, issue, f"/samecause not-duplicate #{earlier.number}")

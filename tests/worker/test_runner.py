@@ -47,6 +47,7 @@ def slow(runtime, which):
 @pytest.fixture(autouse=True)
 def fresh():
     ran.clear()
+    broken.clear()
     release.clear()
 
 
@@ -140,3 +141,27 @@ def test_a_job_whose_worker_died_is_taken_back_even_beside_a_twin(db):
     assert statuses() == ["doing", "doing", "todo"]
     sql(db, "UPDATE procrastinate_jobs SET alive_at = alive_at - interval '11 s'")
     assert statuses() == ["todo", "failed", "todo"]
+
+
+def test_a_stopping_worker_vouches_for_its_job_until_it_ends(runtime, db, monkeypatch):
+    def vouched_at():
+        return sql(db, "SELECT alive_at FROM procrastinate_jobs WHERE task_name = 'test.slow'")
+
+    def wait_for_three_beats():
+        for _ in range(3):
+            last = vouched_at()
+            beats.append(eventually(lambda last=last: vouched_at() != last, runner.STOP_SECONDS / 2))
+        release.set()
+
+    beats, watcher = [], threading.Thread(target=wait_for_three_beats)
+    monkeypatch.setattr(runner, "BEAT_SECONDS", 0.1)
+    add(db, SLOW, which=1)
+    with running_worker(runtime):
+        eventually(
+            lambda: sql(
+                db, "SELECT FROM procrastinate_jobs WHERE task_name = 'test.slow' AND status = 'doing'"
+            )
+        )
+        watcher.start()
+    watcher.join()
+    assert beats == [True] * 3

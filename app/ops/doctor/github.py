@@ -56,7 +56,7 @@ def _remedy(error: Exception) -> str:
 
 
 def _sign_in(credentials: AppCredentials) -> Finding:
-    if credentials.client_id and credentials.client_secret:
+    if credentials.can_sign_in:
         return Finding("sign-in", Level.OK, "The App has a client ID and secret for signing in with GitHub.")
     return Finding(
         "sign-in",

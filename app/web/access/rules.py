@@ -10,9 +10,9 @@ from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
 from fastapi.dependencies.models import Dependant
-from sqlalchemy import BigInteger, any_, literal, select
-from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy import select
 
+from app.reports.issues import among
 from app.runtime import Runtime
 from app.store.repositories import find_repository
 from app.store.tables.mirror import Repository
@@ -45,7 +45,7 @@ class Grant:
 def visible_repository_ids(runtime: Runtime, viewer: Viewer) -> frozenset[int]:
     query = select(Repository.id)
     if not viewer.is_admin:
-        query = query.where(Repository.github_id == any_(literal(list(viewer.readable), ARRAY(BigInteger))))
+        query = query.where(among(Repository.github_id, list(viewer.readable)))
     with runtime.db.transaction() as session:
         return frozenset(session.scalars(query))
 

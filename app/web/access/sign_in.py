@@ -162,7 +162,7 @@ def _page(
 def sign_in_credentials(runtime: Runtime) -> AppCredentials | None:
     """None unless people can sign in with GitHub here."""
     credentials = runtime.credentials()
-    return credentials if credentials and credentials.client_id and credentials.client_secret else None
+    return credentials if credentials and credentials.can_sign_in else None
 
 
 def _local(destination: str) -> str:
