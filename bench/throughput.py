@@ -2,6 +2,8 @@
 
 usage: python bench/throughput.py [webhook] [latency] [workers] [memory]        (default: all four)
 
+It exits with 1 if a figure misses its target.
+
 webhook   deliveries accepted a second, beside a bare FastAPI route that inserts one row
 latency   from a new issue's webhook to its comment with 100,000 issues stored, beside 1,000
 workers   a backlog worked off by two workers, beside one, when GitHub takes 100 ms a call
@@ -21,6 +23,7 @@ import signal
 import socket
 import statistics
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
@@ -131,6 +134,7 @@ def webhook():
     print(
         f"  serve, its worker flat out   {beside_worker:6,.0f} a second, {beside_worker / baseline:.2f} of it"
     )
+    return ours >= 0.5 * baseline
 
 
 def _serve_bare_route(url, port):
@@ -188,7 +192,8 @@ def latency(issues):
                 seconds.append(time.perf_counter() - began)
                 here.wait_until_idle(server)
         cuts = statistics.quantiles(seconds, n=20, method="inclusive")
-        print(f"  {stored:7,} stored   median {cuts[9]:.2f} s, p95 {cuts[18]:.2f} s")
+        print(f"  {stored:7,} stored   median {cuts[9]:.2f} s, p95 {cuts[18]:.2f} s", flush=True)
+    return cuts[18] <= 1
 
 
 def _install(here, stored):
@@ -230,6 +235,7 @@ def workers():
     one, two = _work_off(1), _work_off(2)
     print(f"  one worker    {one:5.1f} issues a second")
     print(f"  two workers   {two:5.1f} issues a second, {two / one:.2f} times as many")
+    return two >= 1.5 * one
 
 
 def _work_off(count):
@@ -278,6 +284,7 @@ def memory(deliveries):
                 f"  after {goal:6,}   {sizes[-1]:4.0f} MB, {sizes[-1] / sizes[0]:.2f} of the first",
                 flush=True,
             )
+    return sizes[-1] <= 1.1 * sizes[0]
 
 
 def main():
@@ -295,8 +302,8 @@ def main():
     if unknown := set(options.parts) - parts.keys():
         parser.error(f"there is no part {unknown.pop()}")
     real_embedder()
-    for name in options.parts or parts:
-        parts[name]()
+    missed = [name for name in options.parts or parts if not parts[name]()]
+    sys.exit(f"Missed its target: {', '.join(missed)}." if missed else 0)
 
 
 if __name__ == "__main__":

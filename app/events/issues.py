@@ -2,16 +2,14 @@
 
 from datetime import datetime
 
-from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
-from app.domain.actions import Kind, State
 from app.domain.records import EventKind, EventRecord, IssueRecord
+from app.events.echoes import echoed_writes, with_later_labels
 from app.events.payload import Event
 from app.store import jobs
 from app.store.issues import find_issue, lock_issue
 from app.store.queue import enqueue
-from app.store.tables.ledger import ActionRow
 from app.store.tables.mirror import Issue, Repository
 from app.sync import mirror
 from app.sync.jobs import REFRESH_ISSUE
@@ -29,7 +27,10 @@ def on_issue_event(
         return
     found = find_issue(session, repository.id, record.number)
     stored = found and lock_issue(session, found.id)
-    is_echo = stored is not None and _is_echo(session, stored, event, record, now)
+    is_echo = False
+    if stored is not None and (writes := echoed_writes(session, stored, event, now)):
+        record = with_later_labels(record, stored, writes[1:])
+        is_echo = not _disagree(stored, record)
     # Times are to the second, so two events in one second cannot be put in order.
     is_tie = stored is not None and stored.updated_at == record.updated_at and _disagree(stored, record)
     if is_tie and action == "opened" and stored is not None and stored.github_id is not None:
@@ -56,22 +57,9 @@ def on_issue_event(
     lacks_comments = stored is None and (record.comment_count or 0) > (event.comment is not None)
     if is_tie or lacks_comments or action in _SAYS_TOO_LITTLE:
         enqueue(session, REFRESH_ISSUE, issue_id=issue.id)
+    # The executor follows up its own writes.
     if not is_echo:
         enqueue(session, jobs.ISSUE_CHANGED, issue_id=issue.id)
-
-
-def _is_echo(session: Session, issue: Issue, event: Event, record: IssueRecord, now: datetime) -> bool:
-    """Whether it only reports a write that the executor has just mirrored, and will follow up itself."""
-    if not event.sender.is_bot or _disagree(issue, record):
-        return False
-    if event.action == "created" and event.comment is not None:
-        write = (ActionRow.kind == Kind.POST_COMMENT, ActionRow.comment_id == event.comment.github_id)
-    elif event.action == "labeled":
-        write = (ActionRow.kind == Kind.ADD_LABEL, ActionRow.label == event.label)
-    else:
-        return False
-    done = (ActionRow.state == State.DONE, ActionRow.finished_at > now - mirror.ECHO_WINDOW)
-    return session.scalars(select(exists().where(ActionRow.issue_id == issue.id, *write, *done))).one()
 
 
 def _disagree(issue: Issue, record: IssueRecord) -> bool:

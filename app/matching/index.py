@@ -58,10 +58,12 @@ def ensure_indexed(db: Database, embedder: Embedder | None, issue_id: int) -> No
         SELECT EXISTS (
             SELECT FROM issues i JOIN analyses a ON a.issue_id = i.id JOIN documents d ON d.issue_id = i.id
             WHERE i.id = :id AND indexed_revision = revision AND a.version = :version
-            AND d.version = :index_version AND NOT EXISTS (SELECT FROM embedding_backlog WHERE issue_id = :id))
+            AND d.version = :index_version
+            AND NOT (:can_embed AND EXISTS (SELECT FROM embedding_backlog WHERE issue_id = :id)))
     """)
+    can_embed = embedder is not None and embedder.ready
     with db.transaction() as session:
-        current = session.scalar(query, {"id": issue_id, **_versions()})
+        current = session.scalar(query, {"id": issue_id, "can_embed": can_embed, **_versions()})
     if not current:
         index_issues(db, embedder, [issue_id])
 

@@ -2,9 +2,10 @@
 
 from app.store.queue import Job, Queue
 
-PROCESS_DELIVERY = Job("events.delivery", priority=1)
+# Deliveries are quick and go first, so that in a backlog several changes to an issue share one run.
+PROCESS_DELIVERY = Job("events.delivery", priority=2)
 """delivery_id"""
-ISSUE_CHANGED = Job("events.issue_changed", priority=2)
+ISSUE_CHANGED = Job("events.issue_changed", priority=1)
 """issue_id"""
 DISPATCH = Job("actions.dispatch", priority=3)
 """installation_id"""

@@ -188,8 +188,7 @@ def test_writes_wait_out_a_suspension(world, repo, earlier):
     assert len(issue.bot_comments) == 1
 
 
-def test_the_echo_of_our_comment_is_mirrored_but_is_no_further_work(world, repo):
-    repo.configure("similar: {label: null}")
+def test_the_echoes_of_our_comment_and_label_are_mirrored_but_are_no_further_work(world, repo):
     repo.open_issue("Cannot build", reports.missing_header())
     world.settle()
     new = repo.open_issue("Build fails", reports.missing_header())
@@ -202,7 +201,8 @@ def test_the_echo_of_our_comment_is_mirrored_but_is_no_further_work(world, repo)
         world.settle(hold=[ISSUE_CHANGED.name], deliver=False)
         return world.run_next()
 
-    assert not draws_work()
-    assert world.issue(new).comment_count == 1
+    requests = len(world.github.requests)
+    assert not draws_work() and len(world.github.requests) == requests
+    assert (world.issue(new).comment_count, world.issue(new).labels) == (1, ["possible-duplicate"])
     new.comment("Any news?")
     assert draws_work()

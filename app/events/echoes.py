@@ -1,0 +1,41 @@
+"""Webhooks that report our own comments and labels, which the executor has mirrored already."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from sqlalchemy.orm import Session
+
+from app.actions.ledger import actions_of
+from app.domain.actions import Kind, State
+from app.domain.records import IssueRecord
+from app.events.payload import Event
+from app.store.tables.ledger import ActionRow
+from app.store.tables.mirror import Issue
+from app.sync.mirror import ECHO_WINDOW
+
+
+def echoed_writes(session: Session, issue: Issue, event: Event, now: datetime) -> list[ActionRow]:
+    """The write that the event reports, and those that followed it. Nothing, if it reports none."""
+    if not event.sender.is_bot or event.action not in ("created", "labeled"):
+        return []
+    done = [
+        action
+        for action in actions_of(session, issue.id)
+        if action.state is State.DONE and action.finished_at and now - action.finished_at < ECHO_WINDOW
+    ]
+    return next((done[k:] for k, action in enumerate(done) if _reports(event, action)), [])
+
+
+def with_later_labels(record: IssueRecord, issue: Issue, later: Sequence[ActionRow]) -> IssueRecord:
+    """A payload shows the issue as it was at its own write, and must not take back the labels that followed."""
+    if record.labels is None:
+        return record
+    added = (a.label for a in later if a.kind is Kind.ADD_LABEL and a.label and a.label in issue.labels)
+    return replace(record, labels=tuple(dict.fromkeys((*record.labels, *added))))
+
+
+def _reports(event: Event, action: ActionRow) -> bool:
+    if event.comment is not None:
+        return action.kind is Kind.POST_COMMENT and action.comment_id == event.comment.github_id
+    return action.kind is Kind.ADD_LABEL and action.label == event.label
