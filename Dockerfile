@@ -13,9 +13,9 @@ RUN SAMECAUSE_DATA_DIR=/opt/samecause python -c \
     && chmod -R a+rX /opt/samecause/model
 
 FROM ${PYTHON}
-# LightGBM needs libgomp. The Postgres client is for `samecause backup` and `restore`.
+# The Postgres client is for `samecause backup` and `restore`.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends libgomp1 postgresql-client \
+    && apt-get install --yes --no-install-recommends postgresql-client \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --home-dir /data --no-create-home samecause \
     && install -d -o samecause -m 700 /data

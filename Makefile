@@ -37,8 +37,6 @@ $(BIN)/python:
 $(VENV)/.runtime: requirements.txt pyproject.toml | $(BIN)/python
 	@echo "Installing dependencies in $(VENV). This takes about a minute, once." >&2
 	@$(INSTALL) --requirement requirements.txt --editable .
-	@$(BIN)/python -c 'import lightgbm' 2>/dev/null || { \
-		echo "LightGBM needs OpenMP: apt-get install libgomp1, dnf install libgomp or brew install libomp" >&2; exit 1; }
 	@touch $@
 
 $(VENV)/.dev: requirements-dev.txt $(VENV)/.runtime

@@ -1,26 +1,23 @@
 """Score the rows of a table with the shipped weights, which `python -m app.cli.train_ranker` makes.
 
-A row's score is a linear model's, corrected by boosted trees. The rows then compete with each other and with
-"none of these", so two equally good candidates share their confidence and a pool of poor ones has little.
+A small network scores each row. The rows then compete with each other and with "none of these", so two equally
+good candidates share their confidence and a pool of poor ones has little.
 """
 
 import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from app.matching.features import Table
 from app.matching.vectors import Floats
 
-if TYPE_CHECKING:
-    from lightgbm import Booster
-
 WEIGHTS = Path(__file__).with_name("weights")
 _LIMIT = 30
+# A value far outside what training saw counts as one at its edge.
+_MOST_SPREADS = 6
 
 
 @dataclass(frozen=True)
@@ -32,30 +29,60 @@ class Line:
 
 
 @dataclass(frozen=True)
+class Scale:
+    """Each feature's mean and spread in training."""
+
+    means: Floats
+    spreads: Floats
+
+    def apply(self, rows: Floats) -> Floats:
+        scaled = (np.nan_to_num(rows) - self.means) / self.spreads
+        return np.clip(scaled, -_MOST_SPREADS, _MOST_SPREADS).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Network:
+    """A linear model, corrected by one layer of rectified units."""
+
+    direct: Floats
+    bias: Floats
+    to_units: Floats
+    """A row for each feature."""
+    unit_biases: Floats
+    from_units: Floats
+
+    def scores(self, scaled: Floats) -> Floats:
+        # Not `@`: BLAS would wake a thread for each core to multiply so little.
+        units = np.maximum(np.einsum("ij,jk->ik", scaled, self.to_units) + self.unit_biases, 0)
+        scores: Floats = (
+            (units * self.from_units).sum(axis=1) + (scaled * self.direct).sum(axis=1) + self.bias
+        )
+        return scores.astype(np.float64)
+
+
+@dataclass(frozen=True)
 class Ranker:
     reads_meaning: bool
-    bias: float
-    weights: dict[str, float]
-    """By feature, in the order in which the trees number them."""
-    trees: "Booster"
+    features: list[str]
+    scale: Scale
+    network: Network
     calibration: Line
     """From the log-odds of winning the competition to those of being a duplicate's original."""
 
     def scores(self, rows: Floats) -> Floats:
-        correction = self.trees.predict(rows, raw_score=True, num_threads=1)
-        scores: Floats = linear_scores(rows, list(self.weights.values()), self.bias) + np.asarray(correction)
-        return scores
+        return self.network.scores(self.scale.apply(rows))
 
     def confidences(self, table: Table) -> Floats:
-        odds = log_odds(self.scores(np.column_stack([table.columns[name] for name in self.weights])))
+        odds = log_odds(self.scores(np.column_stack([table.columns[name] for name in self.features])))
         chances: Floats = 1 / (1 + np.exp(-self.calibration.slope * odds - self.calibration.intercept))
         return chances
 
     def save(self, folder: Path) -> None:
-        path = _path(folder, self.reads_meaning)
-        spec = {"calibration": asdict(self.calibration), "bias": self.bias, "weights": self.weights}
-        path.with_suffix(".json").write_text(json.dumps(spec, indent=1) + "\n", encoding="utf-8")
-        path.with_suffix(".txt").write_text(self.trees.model_to_string(), encoding="utf-8")
+        arrays = vars(self.scale) | vars(self.network)
+        spec = {"features": self.features, "calibration": vars(self.calibration)}
+        lines = [f'"{name}": {json.dumps(value)}' for name, value in spec.items()]
+        lines += [f'"{name}": {_spelled(values)}' for name, values in arrays.items()]
+        _path(folder, self.reads_meaning).write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
 
 def confidences(table: Table) -> Floats:
@@ -64,18 +91,11 @@ def confidences(table: Table) -> Floats:
 
 @cache
 def load(folder: Path, reads_meaning: bool) -> Ranker:
-    # Imported here, as it takes a second that most commands need not spend.
-    from lightgbm import Booster
-
-    path = _path(folder, reads_meaning)
-    spec = json.loads(path.with_suffix(".json").read_text(encoding="utf-8"))
-    trees = Booster(model_str=path.with_suffix(".txt").read_text(encoding="utf-8"))
-    return Ranker(reads_meaning, spec["bias"], spec["weights"], trees, Line(**spec["calibration"]))
-
-
-def linear_scores(rows: Floats, weights: Sequence[float], bias: float) -> Floats:
-    scores: Floats = np.einsum("ij,j->i", np.nan_to_num(rows), np.asarray(weights)) + bias
-    return scores
+    spec = json.loads(_path(folder, reads_meaning).read_text(encoding="utf-8"))
+    features, calibration = spec.pop("features"), Line(**spec.pop("calibration"))
+    arrays = {name: np.array(values, dtype=np.float32) for name, values in spec.items()}
+    scale = Scale(arrays.pop("means"), arrays.pop("spreads"))
+    return Ranker(reads_meaning, features, scale, Network(**arrays), calibration)
 
 
 def log_odds(scores: Floats) -> Floats:
@@ -85,5 +105,11 @@ def log_odds(scores: Floats) -> Floats:
     return odds
 
 
+def _spelled(values: Floats) -> str:
+    if values.ndim > 1:
+        return "[\n" + ",\n".join(map(_spelled, values)) + "\n]"
+    return "[" + ",".join(f"{value:.5g}" for value in values.tolist()) + "]"
+
+
 def _path(folder: Path, reads_meaning: bool) -> Path:
-    return folder / ("with-embeddings" if reads_meaning else "without-embeddings")
+    return folder / ("with-embeddings.json" if reads_meaning else "without-embeddings.json")

@@ -20,7 +20,8 @@ _FILLER = re.compile(
     r"e\.g|i\.e|and/or|between|over|under|without|within|during|instead|via|per|same|different|many|another"
     r"|add(?:s|ed|ing)?|allow(?:s|ed|ing)?|support(?:s|ed|ing)?|us(?:e|es|ed|ing)|mak(?:e|es|ing)|work(?:s|ing)?"
     r"|fix(?:es|ed)?|bugs?|issues?|problems?|features?|request|consider|possible|cannot|unable|needs?|new"
-    r"|fail(?:s|ed|ing|ure)?|errors?|two|never|longer|enough",
+    r"|fail(?:s|ed|ing|ure)?|errors?|two|never|longer|enough"
+    r"|(?:are|was|were|has|have|could|should|would)n|own|take",
     re.IGNORECASE,
 )
 

@@ -22,7 +22,7 @@ from app.matching.writing import error_vector
 LARGE = 20_000
 _DEPTH, _ERROR_DEPTH = 300, 16
 _QUERY_TERMS = 80
-_SHARING_A_TERM = 5_000
+_SHARING_A_TERM = 12_000
 _NEAREST_BY_SIGNS = 1_500
 
 EARLIER = "(i.created_at, i.number) < (:opened_at, :number)"

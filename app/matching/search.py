@@ -30,6 +30,7 @@ SAME_ERROR = 0.95
 _STRONG = 0.93
 _OTHER_CAUSE_DISCOUNT = 0.5
 _FROM_ELSEWHERE = 2
+_SAME_TITLE = 0.9
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,17 @@ class Match:
     """It reports another distinctive error, so it is never linked."""
     cited: bool = False
     """The reporter already linked it."""
+    sibling: bool = False
+    """The reporter opened it too, under another title."""
     fixed: bool = False
     """A pull request or a commit closed it."""
+
+    @property
+    def chance(self) -> float:
+        """What the ranker gave it, before same errors were put first."""
+        if self.same_error:
+            return (self.confidence - SAME_ERROR) / (1 - SAME_ERROR)
+        return self.confidence / SAME_ERROR
 
 
 def match_issue(session: Session, issue_id: int, now: datetime, also: Sequence[int] = ()) -> list[Match]:
@@ -100,7 +110,7 @@ def rank(query: Query, table: Table, confidences: Floats, explainer: Explainer) 
         else SAME_ERROR * p * (_OTHER_CAUSE_DISCOUNT if differs else 1)
         for p, member, differs in zip(confidences.tolist(), same, other, strict=True)
     ]
-    matches = []
+    matches, titles = [], table.columns["title"]
     for row in sorted(range(len(final)), key=lambda row: -final[row])[:MAX_MATCHES]:
         root, closest = table.chains[row].root, same[row] or table.chains[row].members[0]
         matches.append(
@@ -115,6 +125,7 @@ def rank(query: Query, table: Table, confidences: Floats, explainer: Explainer) 
                 via=None if closest is root else closest.number,
                 other_cause=other[row],
                 cited=root.number in query.mentions,
+                sibling=bool(query.author and root.author == query.author and titles[row] < _SAME_TITLE),
                 fixed=root.fixed,
             )
         )

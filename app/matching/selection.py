@@ -1,6 +1,6 @@
 """Which of an issue's matches are worth a comment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -14,12 +14,12 @@ from app.store.tables.matching import MatchScore
 from app.store.tables.mirror import Issue
 
 # `auto` never links below this, however long it has been silent.
-FLOOR = 0.65
+FLOOR = 0.68
 BUDGET = 0.10
 WINDOW = 200
-# Matches share their confidence, so the runners-up to a good one have little even when they are on its subject.
-_RUNNER_UP = 0.04
-_AFTER_SAME_ERROR = 0.2
+# Matches share their confidence, so a runner-up is judged by its share of what the links before it leave.
+_RUNNER_UP = 0.15
+_LEAST_CHANCE = 0.01
 
 
 @dataclass(frozen=True)
@@ -79,20 +79,24 @@ def select_links(matches: Sequence[Match], similar: Similar, recent: Sequence[Sc
     cut = FLOOR if isinstance(similar.min_confidence, str) else similar.min_confidence
     allowed = [match for match in matches if not match.other_cause]
     if same := _same_errors(allowed, similar.max_links):
-        others = [match for match in allowed if not match.same_error]
-        links = same + _further(same, others, _AFTER_SAME_ERROR if auto else cut)
+        others = [match for match in allowed if not match.same_error and _has_reason(match)]
+        further = _runners_up(same, others) if auto else [m for m in others if m.confidence >= cut]
+        links = same if all(match.cited for match in same) else same + further
         return Selection(tuple(links[: similar.max_links]), "An earlier issue has the same error.")
     if not allowed or allowed[0].confidence < cut:
         if matches[0].other_cause:
             return Selection((), f"The closest issue, #{matches[0].number}, has a different cause.")
         return Selection((), f"{_best(matches[0])}, under the cut of {cut:.2f}.")
     best = allowed[0]
-    if auto and best.reason.kind is ReasonKind.WORDING:
+    if auto and not _has_reason(best):
         return Selection((), f"{_best(best)}, but the two share no terms that would show why.")
+    if auto and best.sibling:
+        return Selection((), f"{_best(best)}, but the reporter opened that one too, and so knows it.")
     if auto and not best.cited and not _within_budget(best.confidence, recent):
         return Selection((), f"{_best(best)}, which is not among the strongest tenth of recent issues.")
     if auto:
-        links = [best, *_further([best], allowed[1:], _RUNNER_UP)]
+        # Weaker links never make a comment on their own.
+        links = [best] if best.cited else [best, *_runners_up([best], filter(_has_reason, allowed[1:]))]
     else:
         links = [match for match in allowed if match.confidence >= cut]
     return Selection(tuple(links[: similar.max_links]), f"{_best(best)}.")
@@ -101,7 +105,7 @@ def select_links(matches: Sequence[Match], similar: Similar, recent: Sequence[Sc
 def score_of(matches: Sequence[Match], selection: Selection) -> Scored:
     """Same errors are outside the budget, and so is a match that could draw no comment."""
     best = next((match for match in matches if not match.other_cause), None)
-    if best is None or best.same_error or best.cited or best.reason.kind is ReasonKind.WORDING:
+    if best is None or best.same_error or best.cited or best.sibling or not _has_reason(best):
         return Scored(0, False)
     return Scored(best.confidence, bool(selection.links))
 
@@ -115,11 +119,18 @@ def _same_errors(matches: Sequence[Match], most: int) -> list[Match]:
     return [*same[: most - 1], fixed]
 
 
-def _further(leading: Sequence[Match], others: Sequence[Match], cut: float) -> list[Match]:
-    """Weaker links never make a comment on their own."""
-    if all(match.cited for match in leading):
-        return []
-    return [m for m in others if m.confidence >= cut and m.reason.kind is not ReasonKind.WORDING]
+def _runners_up(leading: Sequence[Match], others: Iterable[Match]) -> list[Match]:
+    """Each that would be a fair guess if all the links before it were wrong."""
+    left, found = 1 - sum(match.chance for match in leading), []
+    for match in others:
+        if match.chance >= max(_RUNNER_UP * left, _LEAST_CHANCE):
+            found.append(match)
+            left -= match.chance
+    return found
+
+
+def _has_reason(match: Match) -> bool:
+    return match.reason.kind is not ReasonKind.WORDING
 
 
 def _within_budget(confidence: float, recent: Sequence[Scored]) -> bool:

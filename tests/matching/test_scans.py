@@ -52,5 +52,5 @@ def test_a_very_common_term_brings_in_no_rows_unless_there_is_no_other(project, 
     query = query_of(project, project.open("pager heading"), large=True)
     # "pager" is in three issues, and "heading" in two.
     is_common = np.isin(query.term_counts, [{"pager": 3, "heading": 2}[word] for word in common])
-    query = replace(query, term_counts=np.where(is_common, scans.LARGE / 2, query.term_counts))
+    query = replace(query, term_counts=np.where(is_common, scans.LARGE, query.term_counts))
     assert numbers(project, scan(project, scans.scan_words, query).by_terms) == found

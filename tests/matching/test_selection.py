@@ -3,6 +3,7 @@ import random
 import pytest
 
 from app.config import Config, parse_config
+from app.domain.records import Actor
 from app.matching.search import Match, Reason, ReasonKind
 from app.matching.selection import FLOOR, WINDOW, choose_links, score_of, select_links
 
@@ -54,9 +55,25 @@ def test_a_fixed_cut_has_no_budget_and_max_links_holds():
     assert linked([match(0.19)], similar) == []
 
 
-def test_a_much_weaker_link_is_not_added_to_a_good_one():
-    assert linked([match(0.9, 1), match(0.1, 2), match(0.02, 3)]) == [1, 2]
-    assert linked([match(0.96, 1, same_error=True), match(0.4, 2), match(0.1, 3)]) == [1, 2]
+def test_a_runner_up_is_linked_if_it_has_a_fair_share_of_what_the_links_before_it_leave():
+    assert linked([match(0.7, 1), match(0.1, 2), match(0.02, 3)]) == [1, 2]
+    assert linked([match(0.9, 1), match(0.02, 2), match(0.005, 3)]) == [1, 2]
+    assert linked([match(0.96, 1, same_error=True), match(0.4, 2), match(0.04, 3)]) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("title", "author", "links"),
+    [
+        ("Last line missing in the pager with --no-heading", "other", [1]),
+        ("Last line missing in the pager with --no-heading", "reporter", []),
+        ("Pager swallows the last line with --no-heading", "reporter", [1]),
+    ],
+)
+def test_the_reporters_own_issue_is_linked_only_if_it_was_posted_again(project, title, author, links):
+    body = "When output goes through the pager and --no-heading is set, the last matching line is missing."
+    project.open("Pager swallows the last line with --no-heading", body, author=Actor("reporter"))
+    selection = project.select(project.open(title, body, author=Actor(author)))
+    assert (selection.shown, "opened that one too" in selection.reason) == (links, not links)
 
 
 def test_auto_links_nothing_without_a_reason_to_check():

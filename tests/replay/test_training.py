@@ -39,6 +39,11 @@ def made_up(seed, sign=1):
     return examples
 
 
+def slopes(fitted):
+    """How much a unit of each feature adds to the score."""
+    return ((fitted.scores(np.eye(2)) - fitted.scores(-np.eye(2))) / 2).tolist()
+
+
 def test_training_reads_the_pools_of_the_real_replay(postgres_url, tmp_path, monkeypatch):
     monkeypatch.setattr("app.replay.run._ALL_SAMPLED", 12)
     (issues, pairs), asked = busy_history(), range(2, 41, 2)
@@ -66,7 +71,7 @@ def test_the_shipped_weights_are_for_todays_features(db, tmp_path, meaning):
     events = events_of(tmp_path, [issue(1, "The pager hangs"), issue(2, "Pager hangs")])
     table = tabulate(replay_project(db, real_embedder() if meaning else None, events, ()).pools[2])
     shipped = ranker.load(ranker.WEIGHTS, meaning)
-    assert list(table.columns) == list(shipped.weights) == shipped.trees.feature_name()
+    assert list(table.columns) == shipped.features
 
 
 def test_the_same_examples_give_the_same_files_and_those_load(tmp_path):
@@ -78,14 +83,15 @@ def test_the_same_examples_give_the_same_files_and_those_load(tmp_path):
         files.append({path.name: path.read_text() for path in folder.iterdir()})
     assert files[0] == files[1]
     rows = projects[0][0].rows
-    assert ranker.load(folder, False).scores(rows) == pytest.approx(fitted.scores(rows))
-    assert fitted.weights["signal"] > 5 * abs(fitted.weights["noise"])
+    assert ranker.load(folder, False).scores(rows) == pytest.approx(fitted.scores(rows), abs=0.001)
+    signal, noise = slopes(fitted)
+    assert signal > 5 * abs(noise)
 
 
 def test_a_held_out_ranker_learns_nothing_from_its_project():
     rankers = [fit_projects([made_up(0), made_up(1), made_up(2, s)], meaning=False)[1] for s in (1, -1)]
-    assert rankers[0][2].weights == rankers[1][2].weights
-    assert rankers[0][0].weights["signal"] > rankers[1][0].weights["signal"] + 0.5
+    assert slopes(rankers[0][2]) == slopes(rankers[1][2])
+    assert slopes(rankers[0][0])[0] > slopes(rankers[1][0])[0] + 0.5
 
 
 def test_a_project_without_duplicates_is_refused():

@@ -1,36 +1,18 @@
-"""Fit a ranker to examples. The same examples always give the same weights."""
+"""Fit rankers to the examples of several projects, and calibrate them on projects that they never saw."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-import lightgbm
 import numpy as np
-from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from app.domain.errors import UserError
-from app.matching.ranker import Line, Ranker, linear_scores, log_odds
+from app.matching.ranker import Line, Ranker, Scale, log_odds
 from app.matching.vectors import Floats
+from app.replay.training.descent import train_network
 from app.replay.training.examples import Example
 
-_RIDGE = 10
-_TREES = 150
-_PARAMETERS = {
-    "learning_rate": 0.05,
-    "num_leaves": 12,
-    "feature_fraction": 0.25,
-    "extra_trees": True,
-    "max_bin": 63,
-    "min_sum_hessian_in_leaf": 2,
-    "lambda_l2": 10,
-    "max_delta_step": 2,
-    "deterministic": True,
-    "force_col_wise": True,
-    "num_threads": 1,
-    "seed": 0,
-    "verbose": -1,
-}
 # A comment shows no more, so only these need a true confidence.
 _CALIBRATED_ROWS = 3
 
@@ -54,55 +36,11 @@ def fit_projects(projects: Sequence[Sequence[Example]], *, meaning: bool) -> tup
         ]
 
 
-class _Contest:
-    """The loss: minus the log of the chance that a right row wins, or "none of these" if there is none."""
-
-    def __init__(self, examples: Sequence[Example]) -> None:
-        self._right = np.concatenate([example.right for example in examples])
-        self._offsets = np.concatenate([example.offsets for example in examples])
-        self._weights = np.array([example.weight for example in examples])
-        self._groups = np.repeat(np.arange(len(examples)), [len(example.right) for example in examples])
-
-    def loss(self, scores: Floats) -> tuple[float, Floats, Floats]:
-        """With its gradient and curvature."""
-        groups, strengths = self._groups, np.exp(np.clip(scores + self._offsets, -30, 30))
-        everyone, winners = 1 + np.bincount(groups, strengths), np.bincount(groups, strengths * self._right)
-        winners = np.where(winners > 0, winners, 1)
-        chances, wanted = strengths / everyone[groups], strengths * self._right / winners[groups]
-        weights = self._weights[groups]
-        total = float(self._weights @ np.log(everyone / winners))
-        return total, weights * (chances - wanted), weights * chances * (1 - chances) + 1e-6
-
-
 def _fit(examples: Sequence[Example], meaning: bool) -> Ranker:
-    names, contest = list(examples[0].names), _Contest(examples)
-    rows = np.vstack([example.rows for example in examples])
-    weights, bias = _fit_linear(rows, contest)
-    start = linear_scores(rows, weights, bias)
-    trees = lightgbm.train(
-        _PARAMETERS | {"objective": lambda scores, _: contest.loss(start + scores)[1:]},
-        lightgbm.Dataset(rows, np.zeros(len(rows)), feature_name=names),
-        _TREES,
-    )
-    return Ranker(meaning, bias, dict(zip(names, weights, strict=True)), trees, Line())
-
-
-def _fit_linear(rows: Floats, contest: _Contest) -> tuple[list[float], float]:
-    scaled = np.nan_to_num(rows)
-    mean, spread = scaled.mean(axis=0, dtype=np.float64), scaled.std(axis=0, dtype=np.float64) + 1e-3
-    scaled -= mean
-    scaled /= spread
-
-    def objective(values: Floats) -> tuple[float, Floats]:
-        bias, weights = values[0], values[1:]
-        loss, gradient, _ = contest.loss(scaled @ weights.astype(np.float32) + bias)
-        slopes = gradient.astype(np.float32) @ scaled + 2 * _RIDGE * weights
-        return loss + _RIDGE * float(weights @ weights), np.append(gradient.sum(), slopes)
-
-    start = np.append(-7, np.zeros(len(mean)))
-    best = minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxiter": 60}).x
-    weights = best[1:] / spread
-    return [_rounded(weight) for weight in weights], _rounded(best[0] - weights @ mean)
+    rows = np.nan_to_num(np.vstack([example.rows for example in examples]))
+    scale = Scale(rows.mean(axis=0, dtype=np.float64), rows.std(axis=0, dtype=np.float64) + 1e-3)
+    network = train_network([replace(example, rows=scale.apply(example.rows)) for example in examples])
+    return Ranker(meaning, list(examples[0].names), scale, network, Line())
 
 
 def _trial(ranker: Ranker, examples: Sequence[Example]) -> Floats:
