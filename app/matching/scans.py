@@ -69,14 +69,16 @@ def scan_words(session: Session, query: Query, now: datetime) -> WordHits:
     # A term that no other issue has would only use up a place.
     weights = weights_of(searched) * query.idf * (query.term_counts > 1)
     values = place_of(query, now) | {"terms": sparse_literal(terms_of(searched), weights, _QUERY_TERMS)}
-    rows = _ALL_TERMS
-    if query.index_size > LARGE and len(telling := _telling(weights, query.term_counts)):
-        rows, values["telling"] = _SOME_TERMS, int_array(terms_of(searched)[telling].tolist())
-    by_terms, by_errors = _hits(session, _scan(rows, _TERMS_APART, _DEPTH), values), []
-    if errors := error_vector(query.bag):
-        scan = _scan(f"{rows} AND errors IS NOT NULL", _ERRORS_APART, _ERROR_DEPTH)
-        by_errors = _hits(session, scan, values | {"errors": errors})
-    return WordHits(by_terms, by_errors)
+    values["errors"] = error_vector(query.bag)
+    if query.index_size <= LARGE or not len(telling := _telling(weights, query.term_counts)):
+        return _word_hits(session, _ALL_TERMS, values)
+    # The planner cannot know that the terms are rare, and testing every row for them takes seconds.
+    session.execute(text("SET LOCAL enable_seqscan = off"))
+    hits = _word_hits(
+        session, _SOME_TERMS, values | {"telling": int_array(terms_of(searched)[telling].tolist())}
+    )
+    session.execute(text("SET LOCAL enable_seqscan TO DEFAULT"))
+    return hits
 
 
 def scan_meaning(session: Session, query: Query, now: datetime) -> list[Hit]:
@@ -97,6 +99,14 @@ def place_of(query: Query, now: datetime) -> dict[str, Any]:
         "opened_at": query.opened_at,
         "number": query.number,
     }
+
+
+def _word_hits(session: Session, rows: str, values: dict[str, Any]) -> WordHits:
+    by_errors = _scan(f"{rows} AND errors IS NOT NULL", _ERRORS_APART, _ERROR_DEPTH)
+    return WordHits(
+        _hits(session, _scan(rows, _TERMS_APART, _DEPTH), values),
+        _hits(session, by_errors, values) if values["errors"] else [],
+    )
 
 
 def _telling(weights: Floats, issues: Floats) -> Integers:

@@ -107,17 +107,15 @@ def responses(session: Session, repository: Repository, timeline: Timeline) -> R
 
 
 def fates(session: Session, repository: Repository, timeline: Timeline) -> Fates:
-    live = (
-        select(Decision.issue_id)
-        .join(Issue, Issue.id == Decision.issue_id)
-        .where(
-            Decision.repository_id == repository.id,
-            Decision.kind == DecisionKind.TRIAGE,
-            Issue.repository_id == repository.id,
-            Issue.created_at >= timeline.start,
-        )
-        .cte()
+    recent = (Issue.repository_id == repository.id) & (Issue.created_at >= timeline.start)
+    older = (Issue.repository_id == repository.id) & (Issue.created_at < timeline.start)
+    triaged = select(Decision.issue_id).where(
+        Decision.repository_id == repository.id, Decision.kind == DecisionKind.TRIAGE
     )
+    # For all time there is no need to look up each issue's date.
+    if session.scalar(select(exists().where(older))):
+        triaged = triaged.join(Issue, Issue.id == Decision.issue_id).where(recent)
+    live = triaged.cte()
     # Rejecting a link takes it out of the comment. Testing for NULL first spares the others this look-up.
     commented = exists().where(
         ActionRow.issue_id == Suggestion.issue_id,

@@ -1,5 +1,6 @@
 """Serving the web application on a socket."""
 
+import gc
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -41,6 +42,8 @@ def web_server(runtime: Runtime) -> uvicorn.Server:
         server_header=False,
         timeout_graceful_shutdown=10,
     )
+    # What is loaded by now stays for good, and looking through it for garbage would stall a page now and then.
+    gc.freeze()
     return uvicorn.Server(config)
 
 

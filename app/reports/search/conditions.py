@@ -78,6 +78,12 @@ def words_in(condition: Condition) -> Iterator[str]:
             yield from words_in(part)
 
 
+def tests_versions(condition: Condition) -> bool:
+    if isinstance(condition, All | Either):
+        return any(map(tests_versions, condition.parts))
+    return tests_versions(condition.part) if isinstance(condition, Not) else isinstance(condition, Version)
+
+
 def phrases(texts: Sequence[str], joiner: str) -> ColumnElement[Any]:
     each: list[ColumnElement[Any]] = [func.phraseto_tsquery(_LANGUAGE, func.search_words(t)) for t in texts]
     return reduce(lambda left, right: left.op(joiner)(right), each)

@@ -14,16 +14,23 @@ import signatures
 from app.matching.search import match_text
 from app.reports.issues import IssueSummary, among, summaries
 from app.reports.paging import Page, Paging
-from app.reports.search.conditions import Translator, has_all_words, has_fingerprint, phrases, words_in
+from app.reports.search.conditions import (
+    Translator,
+    has_all_words,
+    has_fingerprint,
+    phrases,
+    tests_versions,
+    words_in,
+)
 from app.reports.search.query import Log, Query, QueryError, Sort
 from app.reports.versions import own_package
 from app.runtime import Runtime
 from app.store.tables.mirror import Issue, Repository
 from app.store.tables.search import SearchText
 
-# A search for words stops counting here, and only this many of its newest results are ranked.
+# A search for words or versions stops counting here, and only this many of its newest results are ranked.
 WINDOW = 1000
-# A search by qualifiers alone stops here, so that one pass gives both its page and its count.
+# Any other search stops here, so that one pass gives both its page and its count.
 MOST_COUNTED = 10_000
 TIME_LIMIT_SECONDS = 10
 _EXPORT_BATCH = 1000
@@ -75,7 +82,7 @@ def search(runtime: Runtime, repository: Repository, query: Query, paging: Pagin
     plan = _plan(runtime, repository, query)
     with _limited(runtime) as session:
         if query.log or query.condition.parts:
-            most = max(WINDOW if plan.words else MOST_COUNTED, paging.end)
+            most = max(WINDOW if plan.words or tests_versions(query.condition) else MOST_COUNTED, paging.end)
             stop_early = not plan.words or _is_common(session, repository, plan)
             ids = _ordered_ids(session, plan, most + 1 if stop_early else None)
             total, exact = len(ids[:most]), len(ids) <= most
