@@ -17,6 +17,7 @@ import argparse
 import itertools
 import math
 import multiprocessing
+import os
 import random
 import secrets
 import signal
@@ -41,6 +42,7 @@ from psycopg_pool import ConnectionPool
 
 from app.domain.modes import Mode
 from app.domain.records import RepositoryRecord
+from app.settings import Settings
 from app.store.database import Database
 from app.store.repositories import ensure_installation, find_repository, install
 from app.web.server import listen
@@ -71,8 +73,8 @@ class Site:
     folder: Path
     stack: ExitStack
 
-    def start(self, command, *options):
-        settings = {
+    def start(self, command, *options, **settings):
+        settings |= {
             "SAMECAUSE_MODEL_DIR": str(MODEL_DIR),
             "SAMECAUSE_PUBLIC_URL": "https://samecause.example",
         }
@@ -232,25 +234,39 @@ def workers():
     print(
         f"workers: {BACKLOG} new issues, each due a comment and a label; {GITHUB_SECONDS * 1000:.0f} ms a call"
     )
-    one, two = _work_off(1), _work_off(2)
-    print(f"  one worker    {one:5.1f} issues a second")
-    print(f"  two workers   {two:5.1f} issues a second, {two / one:.2f} times as many")
-    return two >= 1.5 * one
+    gains = []
+    for threads in (Settings.model_fields["worker_threads"].default, 1):
+        (one, busy), (two, busier) = _work_off(1, threads), _work_off(2, threads)
+        gains.append(two / one)
+        print(f"  with SAMECAUSE_WORKER_THREADS={threads}")
+        print(f"    one worker    {one:5.1f} issues a second; the machine is {busy:.0%} busy")
+        print(
+            f"    two workers   {two:5.1f} issues a second, {two / one:.2f} times as many; {busier:.0%} busy"
+        )
+    return gains[0] >= 1.5
 
 
-def _work_off(count):
+def _work_off(count, threads):
     with site(SMALL) as here:
         repo = _install(here, SMALL)
         server = here.start("serve", "--no-worker")
-        processes = [here.start("worker").process for _ in range(count)]
+        processes = [
+            here.start("worker", SAMECAUSE_WORKER_THREADS=str(threads)).process for _ in range(count)
+        ]
         reports = _repeats(here, server, repo, BACKLOG)
         here.github.faults.latency = GITHUB_SECONDS
         backlog = [repo.open_issue(*report) for report in reports]
         with _held_still(processes):
             here.deliver(server)
-        began = time.perf_counter()
+        began, idle = time.perf_counter(), _idle_seconds()
         eventually(lambda: all(issue.bot_comments and issue.labels for issue in backlog), 900, pause=0.05)
-        return BACKLOG / (time.perf_counter() - began)
+        seconds = time.perf_counter() - began
+        return BACKLOG / seconds, 1 - (_idle_seconds() - idle) / (seconds * os.cpu_count())
+
+
+def _idle_seconds():
+    """Of all cores together. It needs Linux."""
+    return float(Path("/proc/uptime").read_text().split()[1])
 
 
 @contextmanager

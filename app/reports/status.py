@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, func, literal, select
 from sqlalchemy.orm import Session
 
 from app.domain.actions import State
@@ -96,7 +96,8 @@ def _access(session: Session, repository: Repository, now: datetime) -> Iterator
 
 def failed_lately(now: datetime) -> ColumnElement[bool]:
     """Some writes can never succeed, and should not raise an alarm for ever."""
-    return (ActionRow.state == State.FAILED) & (
+    # Spelled out, so that Postgres can tell that the partial index applies.
+    return (ActionRow.state == literal(State.FAILED.value, literal_execute=True)) & (
         func.coalesce(ActionRow.finished_at, ActionRow.created_at) >= now - timedelta(days=30)
     )
 

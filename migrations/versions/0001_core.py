@@ -175,6 +175,7 @@ CREATE UNIQUE INDEX actions_key ON actions (issue_id, kind, occasion)
     WHERE state IN ('pending', 'sending', 'done', 'failed');
 CREATE UNIQUE INDEX actions_observed_key ON actions (issue_id, kind, occasion)
     WHERE state = 'observed';
+CREATE INDEX actions_failed_idx ON actions (repository_id) WHERE state = 'failed';
 CREATE INDEX actions_repository_id_id_idx ON actions (repository_id, id);
 CREATE INDEX actions_repository_id_sent_at_idx ON actions (repository_id, sent_at);
 CREATE INDEX actions_unfinished_idx ON actions (issue_id, id)

@@ -43,6 +43,7 @@ class ActionRow(Base):
             postgresql_where=text(OBSERVED),
         ),
         Index("actions_unfinished_idx", "issue_id", "id", postgresql_where=text(UNFINISHED)),
+        Index("actions_failed_idx", "repository_id", postgresql_where=text("state = 'failed'")),
         Index(None, "repository_id", "id"),
         Index(None, "repository_id", "sent_at"),
     )
