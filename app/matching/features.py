@@ -84,7 +84,8 @@ def _standing(pool: Pool, chains: Sequence[Chain]) -> dict[str, Floats]:
 
     def days(times: Iterable[datetime | None]) -> Floats:
         seconds = np.array([math.nan if time is None else time.timestamp() for time in times])
-        return np.maximum((now - seconds) / 86_400, 0)
+        elapsed: Floats = np.maximum((now - seconds) / 86_400, 0)
+        return elapsed
 
     def last_activity(chain: Chain) -> datetime:
         return max(

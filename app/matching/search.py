@@ -56,13 +56,6 @@ class Match:
     fixed: bool = False
     """A pull request or a commit closed it."""
 
-    @property
-    def chance(self) -> float:
-        """What the ranker gave it, before same errors were put first."""
-        if self.same_error:
-            return (self.confidence - SAME_ERROR) / (1 - SAME_ERROR)
-        return self.confidence / SAME_ERROR
-
 
 def match_issue(session: Session, issue_id: int, now: datetime, also: Sequence[int] = ()) -> list[Match]:
     """Nothing matches an issue that is not indexed. `also` are repositories to search for the same error."""

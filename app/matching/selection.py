@@ -9,7 +9,7 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
 from app.config.model import Similar
-from app.matching.search import Match, ReasonKind
+from app.matching.search import SAME_ERROR, Match, ReasonKind
 from app.store.tables.matching import MatchScore
 from app.store.tables.mirror import Issue
 
@@ -20,6 +20,8 @@ WINDOW = 200
 # Matches share their confidence, so a runner-up is judged by its share of what the links before it leave.
 _RUNNER_UP = 0.15
 _LEAST_CHANCE = 0.01
+# Beside the same error, a link that is merely similar is clutter unless it is a good one.
+_AFTER_SAME_ERROR = 0.15
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ def select_links(matches: Sequence[Match], similar: Similar, recent: Sequence[Sc
     allowed = [match for match in matches if not match.other_cause]
     if same := _same_errors(allowed, similar.max_links):
         others = [match for match in allowed if not match.same_error and _has_reason(match)]
-        further = _runners_up(same, others) if auto else [m for m in others if m.confidence >= cut]
+        further = [match for match in others if match.confidence >= (_AFTER_SAME_ERROR if auto else cut)]
         links = same if all(match.cited for match in same) else same + further
         return Selection(tuple(links[: similar.max_links]), "An earlier issue has the same error.")
     if not allowed or allowed[0].confidence < cut:
@@ -96,7 +98,7 @@ def select_links(matches: Sequence[Match], similar: Similar, recent: Sequence[Sc
         return Selection((), f"{_best(best)}, which is not among the strongest tenth of recent issues.")
     if auto:
         # Weaker links never make a comment on their own.
-        links = [best] if best.cited else [best, *_runners_up([best], filter(_has_reason, allowed[1:]))]
+        links = [best] if best.cited else [best, *_runners_up(best, filter(_has_reason, allowed[1:]))]
     else:
         links = [match for match in allowed if match.confidence >= cut]
     return Selection(tuple(links[: similar.max_links]), f"{_best(best)}.")
@@ -119,13 +121,13 @@ def _same_errors(matches: Sequence[Match], most: int) -> list[Match]:
     return [*same[: most - 1], fixed]
 
 
-def _runners_up(leading: Sequence[Match], others: Iterable[Match]) -> list[Match]:
+def _runners_up(best: Match, others: Iterable[Match]) -> list[Match]:
     """Each that would be a fair guess if all the links before it were wrong."""
-    left, found = 1 - sum(match.chance for match in leading), []
+    left, found = 1 - best.confidence / SAME_ERROR, []
     for match in others:
-        if match.chance >= max(_RUNNER_UP * left, _LEAST_CHANCE):
+        if (chance := match.confidence / SAME_ERROR) >= max(_RUNNER_UP * left, _LEAST_CHANCE):
             found.append(match)
-            left -= match.chance
+            left -= chance
     return found
 
 

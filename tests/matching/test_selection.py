@@ -58,7 +58,7 @@ def test_a_fixed_cut_has_no_budget_and_max_links_holds():
 def test_a_runner_up_is_linked_if_it_has_a_fair_share_of_what_the_links_before_it_leave():
     assert linked([match(0.7, 1), match(0.1, 2), match(0.02, 3)]) == [1, 2]
     assert linked([match(0.9, 1), match(0.02, 2), match(0.005, 3)]) == [1, 2]
-    assert linked([match(0.96, 1, same_error=True), match(0.4, 2), match(0.04, 3)]) == [1, 2]
+    assert linked([match(0.96, 1, same_error=True), match(0.4, 2), match(0.1, 3)]) == [1, 2]
 
 
 @pytest.mark.parametrize(
