@@ -16,13 +16,15 @@ from app.sync.mirror import ECHO_WINDOW
 
 
 def echoed_writes(session: Session, issue: Issue, event: Event, now: datetime) -> list[ActionRow]:
-    """The write that the event reports, and those that followed it. Nothing, if it reports none."""
+    """The write that the event reports, and those that followed it. Nothing, if it reports none or more is to come."""
     if not event.sender.is_bot or event.action not in ("created", "labeled"):
         return []
+    actions = actions_of(session, issue.id)
+    # The executor follows up only once the issue's last action has been sent.
+    if not actions or actions[-1].state is not State.DONE:
+        return []
     done = [
-        action
-        for action in actions_of(session, issue.id)
-        if action.state is State.DONE and action.finished_at and now - action.finished_at < ECHO_WINDOW
+        a for a in actions if a.state is State.DONE and a.finished_at and now - a.finished_at < ECHO_WINDOW
     ]
     return next((done[k:] for k, action in enumerate(done) if _reports(event, action)), [])
 

@@ -15,7 +15,7 @@ from app.matching.counts import int_array
 from app.matching.mentions import mentioned_numbers
 from signatures import Analysis
 
-# Raise this when cleaning, terms or bags change: every issue is then indexed again in the background.
+# Raise this when cleaning, terms, bags or embeddings change: every issue is then indexed again.
 INDEX_VERSION = 1
 _MAX_EXTRAS = 10
 _MAX_COMMENTS_READ = 40

@@ -92,10 +92,10 @@ def select_links(matches: Sequence[Match], similar: Similar, recent: Sequence[Sc
     best = allowed[0]
     if auto and not _has_reason(best):
         return Selection((), f"{_best(best)}, but the two share no terms that would show why.")
-    if auto and best.sibling:
+    if auto and best.sibling and not best.cited:
         return Selection((), f"{_best(best)}, but the reporter opened that one too, and so knows it.")
-    if auto and not best.cited and not _within_budget(best.confidence, recent):
-        return Selection((), f"{_best(best)}, which is not among the strongest tenth of recent issues.")
+    if auto and not best.cited and (why := _over_budget(best.confidence, recent)):
+        return Selection((), f"{_best(best)}, {why}.")
     if auto:
         # Weaker links never make a comment on their own.
         links = [best] if best.cited else [best, *_runners_up(best, filter(_has_reason, allowed[1:]))]
@@ -135,12 +135,14 @@ def _has_reason(match: Match) -> bool:
     return match.reason.kind is not ReasonKind.WORDING
 
 
-def _within_budget(confidence: float, recent: Sequence[Scored]) -> bool:
+def _over_budget(confidence: float, recent: Sequence[Scored]) -> str | None:
     allowance = BUDGET * (len(recent) + 1)
-    stronger = sum(score.confidence >= confidence for score in recent)
+    if sum(score.confidence >= confidence for score in recent) >= allowance:
+        return "which is not among the strongest tenth of recent issues"
     # While matches keep getting stronger, each is among the best so far; the count of comments stops that.
-    spent = sum(score.linked for score in recent)
-    return stronger < allowance and spent < 1.2 * allowance + 1
+    if sum(score.linked for score in recent) >= 1.2 * allowance + 1:
+        return "but over a tenth of recent issues got a comment already"
+    return None
 
 
 def _best(match: Match) -> str:

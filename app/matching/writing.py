@@ -29,6 +29,7 @@ class _Indexed:
     lines: frozenset[int]
     template: frozenset[int]
     wording: str | None
+    """None if it has to be embedded anew, whatever it says now."""
 
 
 _NOT_INDEXED = _Indexed(read_bag(b""), frozenset(), frozenset(), None)
@@ -226,10 +227,10 @@ def _write_discussions(session: Session, readings: Sequence[Reading]) -> None:
 def _load_indexed(session: Session, issue_ids: Sequence[int]) -> dict[int, _Indexed]:
     rows = session.execute(
         text("""
-            SELECT issue_id, bag, lines, template, wording FROM documents
-            WHERE issue_id = ANY(CAST(:ids AS bigint[]))
+            SELECT issue_id, bag, lines, template, CASE WHEN version = :version THEN wording END AS wording
+            FROM documents WHERE issue_id = ANY(CAST(:ids AS bigint[]))
         """),
-        {"ids": int_array(issue_ids)},
+        {"ids": int_array(issue_ids), "version": INDEX_VERSION},
     )
     return {
         row.issue_id: _Indexed(read_bag(row.bag), frozenset(row.lines), frozenset(row.template), row.wording)

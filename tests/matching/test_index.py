@@ -146,3 +146,13 @@ def test_workers_that_index_the_same_issues_count_each_once(db, embedder):
 def test_an_issue_past_the_parsers_limit_is_still_indexed(project):
     project.open("Huge", "a line of the log\n" * (signatures.MAX_TEXT // 16) + traceback(ERROR))
     assert project.rows("SELECT cause_text FROM analyses") == [(ERROR,)]
+
+
+def test_a_new_index_version_embeds_every_issue_again(db, embedder, monkeypatch):
+    project = Project(db, embedder)
+    project.open("The pager hangs")
+    for module in ("reading", "writing", "index"):
+        monkeypatch.setattr(f"app.matching.{module}.INDEX_VERSION", 99)
+    project.embedder = None
+    assert project.index() == 1
+    assert project.rows("SELECT issue_id FROM embedding_backlog") == [(project.ids[1],)]
