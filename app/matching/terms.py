@@ -52,7 +52,7 @@ def term_id(term: str) -> int:
     return zlib.crc32(term.encode(errors="replace")) % TERM_SPACE
 
 
-@lru_cache(maxsize=60_000)
+@lru_cache(maxsize=15_000)
 def _token(text: str) -> Token:
     lower = text.lower()
     if version := _VERSION.fullmatch(lower):
