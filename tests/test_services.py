@@ -74,15 +74,16 @@ def test_processes_that_start_together_migrate_once_and_each_ends_cleanly(folder
         assert connection.execute("SELECT count(DISTINCT process) FROM migrators").fetchone() == (1,)
 
 
-def test_a_long_job_does_not_keep_a_worker_from_ending(folder, db):
-    program = """
+@pytest.mark.parametrize("kill", ["os.kill(os.getpid()", "signal.pthread_kill(threading.get_ident()"])
+def test_a_long_job_does_not_keep_a_worker_from_ending_whichever_thread_gets_the_signal(folder, db, kill):
+    program = f"""
 import os, signal, threading, app.cli
 from app.store.queue import Job
 from app.worker import registry, runner
 
 @registry.task(Job("test.endless"))
 def endless(runtime):
-    os.kill(os.getpid(), signal.SIGTERM)
+    {kill}, signal.SIGTERM)
     threading.Event().wait()
 
 runner.STOP_SECONDS = 0.2

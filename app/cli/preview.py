@@ -1,11 +1,11 @@
 """`samecause preview`: a public repository in the dashboard, before anything is installed."""
 
 from contextlib import ExitStack, suppress
-from threading import Event
 from typing import Annotated
 
 import typer
 
+from app.cli.waiting import wait_for_signal
 from app.domain.errors import Failure, UserError
 from app.github.errors import RateLimited
 from app.ops.boot import open_runtime
@@ -65,7 +65,7 @@ def preview(
             Preview(runtime, followed.id, _tell).read()
             if serves:
                 _tell("The dashboard stays up until you press Ctrl-C.")
-                Event().wait()
+                wait_for_signal()
 
 
 def _tell(line: str) -> None:

@@ -1,6 +1,5 @@
 """`samecause serve`"""
 
-import gc
 import sys
 from contextlib import nullcontext, suppress
 from typing import Annotated
@@ -34,11 +33,9 @@ def serve(
     with listen(host, port) as listener, open_runtime(settings) as runtime:
         check_secret_key(runtime)
         server = web_server(runtime)
-        # Or a full collection would walk all that is imported, and stall a request meanwhile.
-        gc.freeze()
         greeting = _greeting(runtime, settings.public_url or local_url(host, listener.getsockname()[1]))
         # Uvicorn raises the signal again once it has stopped, and being asked to stop is no failure.
-        with nullcontext() if no_worker else running_worker(runtime), suppress(KeyboardInterrupt, SystemExit):
+        with suppress(KeyboardInterrupt, SystemExit), nullcontext() if no_worker else running_worker(runtime):
             print(greeting, file=sys.stderr, flush=True)
             server.run([listener])
     abandon_jobs()

@@ -1,11 +1,11 @@
 """`samecause worker`"""
 
 import logging
-import threading
 from contextlib import suppress
 
 import typer
 
+from app.cli.waiting import wait_for_signal
 from app.ops.boot import open_runtime
 from app.ops.logs import configure_logging
 from app.ops.secret_key import check_secret_key
@@ -22,7 +22,7 @@ def worker() -> None:
     configure_logging(settings, service=True)
     with open_runtime(settings) as runtime:
         check_secret_key(runtime)
-        with running_worker(runtime), suppress(KeyboardInterrupt, SystemExit):
+        with suppress(KeyboardInterrupt, SystemExit), running_worker(runtime):
             logging.getLogger(__name__).info("The worker is running.")
-            threading.Event().wait()
+            wait_for_signal()
     abandon_jobs()

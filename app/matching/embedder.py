@@ -109,7 +109,7 @@ def _load(folder: Path) -> Callable[[str], Dense]:
     from tokenizers import Tokenizer
 
     weights, vocabulary = (folder / name for name in FILES)
-    # The file asks for 128 tokens, padded. The calls that override this differ between versions.
+    # The file asks for padding, which is wasted work. The calls that override this differ between versions.
     spec = json.loads(vocabulary.read_text(encoding="utf-8")) | {"truncation": None, "padding": None}
     loaded: Any = Tokenizer.from_str(json.dumps(spec))
     tokenizer = loaded.compile() if hasattr(loaded, "compile") else loaded

@@ -42,13 +42,14 @@ def running_worker(runtime: Runtime) -> Iterator[None]:
         threading.Thread(target=_vouch, args=(runtime, running, stopped), daemon=True),
     ]
     threading.Thread(target=runtime.embedder.prepare, daemon=True).start()
-    for thread in threads:
-        thread.start()
     try:
+        for thread in threads:
+            thread.start()
         yield
     finally:
         stop.set()
-        threads[0].join(STOP_SECONDS)
+        if threads[0].is_alive():
+            threads[0].join(STOP_SECONDS)
         # Only now, or another worker would take over a job that is still finishing here.
         stopped.set()
 

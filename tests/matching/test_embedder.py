@@ -19,9 +19,9 @@ def test_a_paraphrase_is_closer_than_another_subject(embedder):
     assert report @ paraphrase > report @ other + 0.3
 
 
-def test_it_reads_past_the_tokenizer_files_own_limit_and_stops_at_ours(embedder):
-    assert (embedder.embed("word " * 150 + "disk full") != embedder.embed("word " * 150 + "bad font")).any()
-    assert (embedder.embed("word " * 300 + "disk full") == embedder.embed("word " * 300 + "bad font")).all()
+def test_it_reads_the_first_128_tokens(embedder):
+    assert (embedder.embed("word " * 120 + "disk full") != embedder.embed("word " * 120 + "bad font")).any()
+    assert (embedder.embed("word " * 128 + "disk full") == embedder.embed("word " * 128 + "bad font")).all()
 
 
 def test_a_named_folder_is_used_and_nothing_is_downloaded(embedder, tmp_path):
