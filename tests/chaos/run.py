@@ -12,12 +12,14 @@ from collections import Counter
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from app.domain.clock import system_clock
 from app.ops.embedded import postgres
 from app.settings import Settings
+from app.stale.approval import approve, awaits_approval
 from app.store.database import Database
+from app.store.tables.mirror import Repository
 from app.store.tables.stale import Sweep
 from app.sync.catch_up import queue_everything
 from tests.chaos import verdict
@@ -157,6 +159,8 @@ class _Chaos:
                 with self.db.transaction() as session:
                     queue_everything(session, system_clock())
                     session.execute(update(Sweep).values(retry_at=None))
+                    if self.report.counts["upgrades"] and not verdict.unfinished_work(self.db):
+                        self._approve_what_the_upgrade_held_back(session)
                 caught_up = time.monotonic()
             self.traffic.idle.answer_warnings()
             self.github.outbox.deliver(self.webhook)
@@ -172,6 +176,13 @@ class _Chaos:
         logs = "".join(service.log.read_text() for service in self.services)
         self.report.faults = faults + verdict.secrets_in(logs, self.github)
         self._count(round(time.monotonic() - began))
+
+    def _approve_what_the_upgrade_held_back(self, session):
+        """The upgrade's last step. The first release may have stopped before it read a maintainer's question."""
+        for repository in session.scalars(select(Repository)).all():
+            if awaits_approval(session, repository) and not repository.backfilling:
+                self.report.counts["approvals of what the upgrade held back"] += 1
+                approve(session, repository, "maintainer", system_clock())
 
     def _send(self, count):
         """Out of order, some twice, some failing in GitHub's sight, and some lost without a trace."""
