@@ -45,10 +45,8 @@ def main():
     print(
         f"on the clock                    {clock:7,.0f} s, {clock / model:.2f} times the model's on one core"
     )
-    early, peak = peaks[len(peaks) // 10], _peak_megabytes()
-    print(
-        f"peak memory                     {peak:7,} MB, {peak / early:.2f} times that after the first tenth"
-    )
+    tenths = [peaks[len(peaks) * tenth // 10 - 1] for tenth in range(1, 11)]
+    print("peak memory after each tenth   ", *(f"{peak:,}" for peak in tenths), "MB")
     sys.exit(0 if whole <= TARGET * model else f"Missed its target of {TARGET} times.")
 
 

@@ -4,7 +4,7 @@ The library uses no database, network or model. `analyze` accepts any text up to
 answer for the same text and the same `version()`. The names in `__all__` are public; the modules are not.
 """
 
-from signatures.analysis import MAX_TEXT, TextTooLarge, analyze, version
+from signatures.analysis import LONGEST_ERROR, MAX_TEXT, TextTooLarge, analyze, version
 from signatures.decoding import decode
 from signatures.environment import package_name
 from signatures.known import pack_names
@@ -13,6 +13,7 @@ from signatures.patterns import PatternError, PatternSet
 from signatures.secrets import mask_secrets
 
 __all__ = [
+    "LONGEST_ERROR",
     "MAX_TEXT",
     "Analysis",
     "Error",

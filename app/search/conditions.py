@@ -47,13 +47,13 @@ from app.store.tables.index import ErrorGroup, StoredAnalysis
 from app.store.tables.mirror import Comment, Issue, Repository
 from app.store.tables.search import TITLE_WORDS, SearchText
 from app.store.tables.stale import Turn
-from signatures import Error, analyze, package_name
+from signatures import LONGEST_ERROR, Error, analyze, package_name
 
 Test = ColumnElement[bool]
 
 _LANGUAGE: ColumnElement[str] = literal_column("'search_english'")
 _WEIGHTS = {Place.TITLE: "A", Place.BODY: "C", Place.COMMENTS: "D"}
-_LONGEST_CAUSE, _MOST_LIKE_WORDS = 2_000, 8
+_MOST_LIKE_WORDS = 8
 _COMPARISONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _RANGED: dict[str, SQLColumnExpression[Any]] = {
     "created": Issue.created_at,
@@ -99,6 +99,8 @@ def has_fingerprint(repository: Repository, fingerprint: str) -> Test:
 def cause_holds(line: str) -> Test:
     """A condition on `StoredAnalysis`. A page shows a cause on one line, and people copy it from there."""
     parts = line.split("[masked]")
+    if sum(map(len, parts)) > LONGEST_ERROR:
+        return false()
     words = " ".join(parts).split()[:_MOST_LIKE_WORDS]
     like = "%".join(re.sub(r"([\\%_])", r"\\\1", word) for word in words)
     flat = func.regexp_replace(StoredAnalysis.cause_text, r"\s+", " ", "g")
@@ -125,7 +127,7 @@ class Translator:
             case Words(text):
                 return self._words([text])
             case Log(text):
-                return or_(false(), *self.ways_to_have(text, analyze(text).cause))
+                return or_(*self.ways_to_have(text, analyze(text).cause))
             case Equals(Field.REPOSITORY | Field.OWNER as field, value):
                 return self._is_here(field, value)
             case Equals(Field.ERROR, value) if re.fullmatch("[0-9a-f]{12,}", value):
@@ -154,8 +156,8 @@ class Translator:
         if self.places != frozenset(Place):
             # A cause is not stored with the place where it stood.
             return [words]
-        verbatim = [_analysis(cause_holds(one_line(log)))] if len(log) <= _LONGEST_CAUSE else []
-        return [*verbatim, has_fingerprint(self.repository, cause.fingerprint), words] if cause else verbatim
+        verbatim = _analysis(cause_holds(one_line(log)))
+        return [verbatim, has_fingerprint(self.repository, cause.fingerprint), words] if cause else [verbatim]
 
     def _is_here(self, field: Field, name: str) -> Test:
         here = self.repository.full_name

@@ -103,7 +103,7 @@ def _is_stored_cause(text: str, cause_holding: CauseLookup) -> bool:
     if "\n" in text and (cause := signatures.analyze(text).cause) and cause.text.endswith(text.split()[-1]):
         text = cause.text
     line = one_line(text)
-    stored = cause_holding(line) if len(line) < _MOST_TYPED_CHARACTERS else None
+    stored = cause_holding(line)
     return stored is not None and (stored == line or _reads_as_error(line))
 
 

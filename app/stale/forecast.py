@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from app.config.model import Policy, StalePolicy
@@ -107,12 +107,15 @@ def brief_forecast(session: Session, repository: Repository, now: datetime, most
     # Labels are in the wide rows. Looked up by key, only the candidates' are read, and once.
     idle = candidates.subquery()
     labelled = select(has_label(policy.label for policy in policies)).where(Issue.id == idle.c.id)
+    read = select(idle, labelled.scalar_subquery().label("is_marked")).offset(0).subquery()
+    place = func.row_number().over(partition_by=read.c.is_marked, order_by=(read.c.active_at, read.c.id))
+    ranked = select(read.c.id, read.c.is_marked, place.label("place")).subquery()
     rows = session.execute(
-        select(idle.c.id, labelled.scalar_subquery()).order_by(idle.c.active_at, idle.c.id)
+        select(ranked).where(ranked.c.place <= _BRIEF_DEPTH).order_by(ranked.c.place)
     ).all()
     decisions: list[Decision] = []
     for wanted, enough in ((True, most), (False, most + sum(policy.limit for policy in policies))):
-        ids = [issue_id for issue_id, is_marked in rows if is_marked == wanted][:_BRIEF_DEPTH]
+        ids = [issue_id for issue_id, is_marked, _ in rows if is_marked == wanted]
         for decision in _decisions(session, ids, policies, at, _BRIEF_BATCH):
             if decision.mark or decision.waits or decision.step is not Step.LEAVE:
                 decisions.append(decision)

@@ -367,6 +367,20 @@ def test_the_brief_forecast_agrees_with_the_full_one(project):
     assert (brief.steps, brief.deferred, brief.upcoming) == (plan.steps, plan.deferred, plan.upcoming)
 
 
+def test_the_brief_forecast_reads_the_longest_idle_of_the_marked_and_of_the_rest(project, monkeypatch):
+    monkeypatch.setattr("app.stale.forecast._BRIEF_DEPTH", 2)
+    project.configure("stale: {close_after: 7d}")
+    marked = project.marked()
+    asked = []
+    for _ in range(3):
+        asked.append(project.asked())
+        project.wait(days=1)
+    project.wait(days=61)
+    with project.world.db.transaction() as session:
+        brief = brief_forecast(session, project.row, project.world.clock())
+    assert [step.facts.number for step in brief.steps] == [each.number for each in (marked, *asked[:2])]
+
+
 def cron_in(project, **span):
     at = project.world.clock() + timedelta(**span)
     return f"'{at.minute} {at.hour} * * *'"

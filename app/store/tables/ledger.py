@@ -47,6 +47,7 @@ class ActionRow(Base):
             postgresql_where=text(OBSERVED),
         ),
         Index("actions_unfinished_idx", "subject_id", "id", postgresql_where=text(UNFINISHED)),
+        Index("actions_instructed_idx", "subject_id", postgresql_where=text("origin IN ('inbox', 'bulk')")),
         Index("actions_failed_idx", "repository_id", postgresql_where=text("state = 'failed'")),
         Index(None, "repository_id", "id"),
         Index(None, "repository_id", "sent_at"),

@@ -44,6 +44,7 @@ Index(
     postgresql_include=["fingerprint", "kind"],
     postgresql_where=StoredAnalysis.fingerprint.is_not(None),
 )
+# The next one has these rows too, but the planner takes it for large, and starts parallel workers to read it.
 Index("candidates_judged_idx", CandidateRow.repository_id, postgresql_where=CandidateRow.outcome.is_not(None))
 Index(
     "candidates_feedback_idx",
