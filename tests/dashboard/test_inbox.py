@@ -260,6 +260,28 @@ def test_twenty_issues_take_no_page_load_and_no_mouse(world, github, repo, draft
     assert commented == {number: ["maintainer"] for number in (17, 18, 19, 20)}
 
 
+def test_words_typed_for_a_box_that_could_not_open_yet_are_no_shortcuts(
+    world, runtime, site, drafting, repeat, api, page
+):
+    earlier, newest = repeat(), repeat()
+    page.goto(login_link(runtime, site))
+    page.goto(f"{BASE}/inbox")
+    page.clock.set_fixed_time(1_000)
+    held = []
+    page.route(f"**/inbox/{newest.number}*", lambda route: held.append(route), times=1)
+    page.keyboard.type("erFix")
+    expect(page.get_by_role("alert")).to_contain_text("those keys did nothing")
+    held.pop().continue_()
+    expect(page.get_by_role("heading", level=2, name=re.compile(f"#{earlier.number}$"))).to_be_focused()
+    page.keyboard.type("ed")
+    expect(page.get_by_role("alert")).to_contain_text("those keys did nothing")
+    assert earlier.number in listed(api)
+
+    page.clock.set_fixed_time(1_002)
+    page.keyboard.press("e")
+    expect(page.get_by_role("status")).to_contain_text(f"#{earlier.number}: you marked it done.")
+
+
 def test_it_works_without_script_and_a_refusal_keeps_the_text(
     world, runtime, site, browser, drafting, repeat
 ):

@@ -8,6 +8,8 @@ const shownNumber = () => inbox().querySelector("[data-number]")?.dataset.number
 const unsent = new Map();
 let loading = null;
 let changing = false;
+// When a key was last typed for a box that did not open. Until the typing pauses, letters are no shortcuts.
+let strayKeyAt = 0;
 
 function announce(text) {
   document.getElementById("announcer").textContent = text;
@@ -118,10 +120,15 @@ function tickLabel(box) {
 }
 
 function pressKey(event) {
-  if (changing) return true;
-  if ("jk".includes(event.key) && moveInList(event.key === "j" ? 1 : -1)) return true;
   const name = event.shiftKey && /^[A-Z]$/.test(event.key) ? `Shift+${event.key}` : event.key;
   const target = [...inbox().querySelectorAll("[aria-keyshortcuts]")].find((one) => one.ariaKeyShortcuts === name);
+  if (Date.now() - strayKeyAt < 1000 || (loading && target?.matches("summary"))) {
+    strayKeyAt = Date.now();
+    refuse("The issue was still loading, so those keys did nothing. Wait a second, then type them again.");
+    return true;
+  }
+  if (changing) return true;
+  if ("jk".includes(event.key) && moveInList(event.key === "j" ? 1 : -1)) return true;
   // A key acts only on an issue that the reader has before their eyes.
   if (!target || loading || event.repeat) return Boolean(target);
   if (target.matches("summary")) openPanel(target.parentElement);
