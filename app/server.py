@@ -33,9 +33,11 @@ def create_app(runtime: Runtime) -> FastAPI:
     # FastAPI's own documentation pages are public and load scripts from other hosts.
     app = FastAPI(title="Samecause", version=version("samecause"), openapi_url=None)
     app.state.runtime = runtime
-    for module in (webhook, health, sign_in, account, setup, dashboard, mcp_route):
+    for module in (health, sign_in, account, setup, dashboard, mcp_route):
         app.include_router(module.router)
     require_rules(app)
+    # Its signature is its rule. FastAPI's routers and dependencies would add a tenth to each delivery's time.
+    app.router.routes.insert(0, webhook.route)
     app.mount("/static", StaticFiles(directory=STATIC_FOLDER))
     add_error_pages(app)
     larger = {"/webhook": MAX_WEBHOOK_BODY, "/api/repos/[^/]+/[^/]+/docs": MAX_ARCHIVE}

@@ -30,7 +30,7 @@ class World:
         self.tasks = {task.job.name: task for task in TASKS}
         app = FastAPI()
         app.state.runtime = runtime
-        app.include_router(webhook.router)
+        app.router.routes.append(webhook.route)
         self.http = TestClient(app)
 
     def post(self, delivery):

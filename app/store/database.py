@@ -45,6 +45,16 @@ class Database:
             pool_use_lifo=True,
             hide_parameters=True,
         )
+        # For a statement so short that a ping would double its cost, and that is safe to repeat.
+        self._unpinged = create_engine(
+            "postgresql+psycopg://",
+            creator=self._connect,
+            isolation_level="AUTOCOMMIT",
+            pool_size=4,
+            max_overflow=12,
+            pool_use_lifo=True,
+            hide_parameters=True,
+        )
         event.listen(self.engine, "before_cursor_execute", _choose_format)
         self._sessions = sessionmaker(self.engine, expire_on_commit=False)
 
@@ -60,6 +70,21 @@ class Database:
         _give_way.get()()
         with self._sessions.begin() as session:
             yield session
+
+    def run_repeatable(self, statement: str, values: tuple[object, ...]) -> list[Any]:
+        """Commit one statement in one round trip, and give its first column. It may run twice."""
+
+        def run() -> list[Any]:
+            with self._unpinged.connect() as connection:
+                return list(connection.exec_driver_sql(statement, values).scalars())
+
+        try:
+            return run()
+        except DBAPIError as error:
+            if not error.connection_invalidated:
+                raise
+        # The connection had been dropped, and the pool has now given up all that are as old.
+        return run()
 
     @contextmanager
     def lock(self, name: str, wait: float = 2.0) -> Iterator[None]:
@@ -84,6 +109,7 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
+        self._unpinged.dispose()
 
 
 def _choose_format(_connection: object, cursor: psycopg.Cursor[Any], *statement: Any) -> None:

@@ -37,8 +37,7 @@ def store_deliveries(db: Database, deliveries: Sequence[Incoming], now: datetime
     job = jobs.ProcessDelivery
     columns = [d.guid for d in deliveries], [d.event for d in deliveries], [d.payload for d in deliveries]
     values = (now, *columns, job.queue.value, job.name, job.priority)
-    with db.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-        return set(connection.exec_driver_sql(_STORE_WITH_JOBS, values).scalars())
+    return set(db.run_repeatable(_STORE_WITH_JOBS, values))
 
 
 def can_store_deliveries(db: Database) -> bool:

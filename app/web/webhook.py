@@ -6,22 +6,21 @@ import logging
 from collections.abc import Sequence
 from urllib.parse import parse_qs
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 from fastapi.responses import JSONResponse
 from sqlalchemy.exc import InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
+from starlette.routing import Route
 
 from app.domain.errors import UserError
 from app.events.deliveries import why_unwanted
 from app.runtime import Runtime
 from app.store.deliveries import Incoming, store_deliveries
-from app.web.access.rules import Public
 from app.web.batches import Batches
 
 log = logging.getLogger(__name__)
-router = APIRouter()
 
 MAX_HEADER = 200
 
@@ -30,8 +29,7 @@ Answer = tuple[int, str]
 """A status, and what to tell GitHub's delivery log."""
 
 
-@router.post("/webhook", dependencies=[Public], include_in_schema=False)
-async def webhook(request: Request) -> JSONResponse:
+async def _webhook(request: Request) -> JSONResponse:
     try:
         body = await request.body()
     except ClientDisconnect:
@@ -47,6 +45,9 @@ async def webhook(request: Request) -> JSONResponse:
         log.warning("A webhook was refused, as Postgres is not answering. Catch-up will fetch it later.")
         status, detail = 503, "The database is not answering."
     return JSONResponse({"detail": detail}, status)
+
+
+route = Route("/webhook", _webhook, methods=["POST"])
 
 
 def _receive(runtime: Runtime, posts: Sequence[Post]) -> list[Answer | Exception]:

@@ -150,6 +150,20 @@ def test_without_postgres_the_answer_is_503(world, settings, opened, tmp_path):
     assert post(world, opened.body, secret="another").status_code == 401
 
 
+def test_a_delivery_is_accepted_after_postgres_dropped_the_idle_connections(world, opened):
+    assert post(world, opened.body, guid="before").status_code == 202
+    with world.db.transaction() as session:
+        ended = session.scalars(
+            text("""
+                SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity
+                WHERE datname = current_database() AND pid <> pg_backend_pid() AND query LIKE '%WITH stored%'
+            """)
+        ).all()
+    assert ended == [True]
+    assert post(world, opened.body, guid="after").json() == {"detail": "Accepted."}
+    assert stored(world) == (2, 2)
+
+
 def test_a_body_past_25_mb_is_refused_without_being_sent(site):
     with socket.create_connection(("127.0.0.1", urlsplit(site).port), timeout=20) as connection:
         connection.sendall(b"POST /webhook HTTP/1.1\r\nHost: x\r\nContent-Length: 26214401\r\n\r\n")

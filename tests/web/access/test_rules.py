@@ -15,7 +15,7 @@ from app.web.access.rules import rule_of
 from tests.web.access.people import admin, csrf, new_token, script, signed_in, visitor
 
 PUBLIC = {
-    *("GET /healthz", "HEAD /healthz", "POST /webhook"),
+    *("GET /healthz", "HEAD /healthz"),
     *(
         "GET /login",
         "POST /login",
@@ -48,7 +48,7 @@ def routes_of(app):
     return [
         Route(method, route.path, rule_of(route.dependant))
         for route in iter_route_contexts(app.routes)
-        if route.path != "/static"
+        if route.path not in ("/static", "/webhook")
         for method in sorted(route.methods)
     ]
 
