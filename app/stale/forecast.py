@@ -104,7 +104,7 @@ def brief_forecast(session: Session, repository: Repository, now: datetime, most
     candidates = open_issues(repository).add_columns(Turn.active_at)
     if all(policy.goes_by_turn for policy in policies):
         candidates = candidates.where(Turn.whose.in_(CAN_GO_STALE))
-    # Labels are in the wide rows. Looked up by key, only the candidates' are read, and once.
+    # Labels are in the wide rows. Looked up by key, only the candidates' are read, and with OFFSET 0 only once.
     idle = candidates.subquery()
     labelled = select(has_label(policy.label for policy in policies)).where(Issue.id == idle.c.id)
     read = select(idle, labelled.scalar_subquery().label("is_marked")).offset(0).subquery()

@@ -12,6 +12,7 @@ from app.store.tables.ledger import CandidateRow, DecisionRow
 from app.web.access.login_links import login_link
 from tests import reports
 from tests.browser import watched_page
+from tests.processes import eventually
 from tests.web.access.people import csrf, signed_in
 
 BASE = "/repos/acme/widgets"
@@ -271,6 +272,8 @@ def test_words_typed_for_a_box_that_could_not_open_yet_are_no_shortcuts(
     page.route(f"**/inbox/{newest.number}*", lambda route: held.append(route), times=1)
     page.keyboard.type("erFix")
     expect(page.get_by_role("alert")).to_contain_text("those keys did nothing")
+    # Playwright runs a route's handler only during one of its own calls.
+    eventually(lambda: page.title() and held)
     held.pop().continue_()
     expect(page.get_by_role("heading", level=2, name=re.compile(f"#{earlier.number}$"))).to_be_focused()
     page.keyboard.type("ed")

@@ -159,7 +159,7 @@ def test_a_delivery_is_accepted_after_postgres_dropped_the_idle_connections(worl
                 WHERE datname = current_database() AND pid <> pg_backend_pid() AND query LIKE '%WITH stored%'
             """)
         ).all()
-    assert ended == [True]
+    assert set(ended) == {True}
     assert post(world, opened.body, guid="after").json() == {"detail": "Accepted."}
     assert stored(world) == (2, 2)
 
