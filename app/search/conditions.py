@@ -53,7 +53,7 @@ Test = ColumnElement[bool]
 
 _LANGUAGE: ColumnElement[str] = literal_column("'search_english'")
 _WEIGHTS = {Place.TITLE: "A", Place.BODY: "C", Place.COMMENTS: "D"}
-_MOST_LIKE_WORDS = 8
+_LONGEST_LINE, _MOST_LIKE_WORDS = 2_000, 8
 _COMPARISONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _RANGED: dict[str, SQLColumnExpression[Any]] = {
     "created": Issue.created_at,
@@ -99,7 +99,8 @@ def has_fingerprint(repository: Repository, fingerprint: str) -> Test:
 def cause_holds(line: str) -> Test:
     """A condition on `StoredAnalysis`. A page shows a cause on one line, and people copy it from there."""
     parts = line.split("[masked]")
-    if sum(map(len, parts)) > LONGEST_ERROR:
+    # Each mask adds a condition, so the line has a limit with its masks too.
+    if len(line) > _LONGEST_LINE or sum(map(len, parts)) > LONGEST_ERROR:
         return false()
     words = " ".join(parts).split()[:_MOST_LIKE_WORDS]
     like = "%".join(re.sub(r"([\\%_])", r"\\\1", word) for word in words)

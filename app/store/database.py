@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 import psycopg
@@ -36,25 +37,16 @@ class Database:
     def __init__(self, url: str) -> None:
         """`url` is anything that libpq takes."""
         self.url = url.replace("postgresql+psycopg://", "postgresql://", 1)
-        self.engine = create_engine(
+        engine = partial(
+            create_engine,
             "postgresql+psycopg://",
             creator=self._connect,
-            pool_size=12,
-            max_overflow=60,
-            pool_pre_ping=True,
             pool_use_lifo=True,
             hide_parameters=True,
         )
+        self.engine = engine(pool_size=12, max_overflow=60, pool_pre_ping=True)
         # For a statement so short that a ping would double its cost, and that is safe to repeat.
-        self._unpinged = create_engine(
-            "postgresql+psycopg://",
-            creator=self._connect,
-            isolation_level="AUTOCOMMIT",
-            pool_size=4,
-            max_overflow=12,
-            pool_use_lifo=True,
-            hide_parameters=True,
-        )
+        self._unpinged = engine(pool_size=4, max_overflow=12, isolation_level="AUTOCOMMIT")
         event.listen(self.engine, "before_cursor_execute", _choose_format)
         self._sessions = sessionmaker(self.engine, expire_on_commit=False)
 

@@ -315,6 +315,10 @@ def test_a_cause_as_the_dashboard_shows_it_finds_its_issue(errors, number):
         assert [issue.number for issue in results.items] == [number] and results.pasted.found_error
 
 
+def test_a_paste_of_little_but_masks_is_no_stored_cause(errors):
+    assert not search(errors, "[masked]" * 12_000 + "\nfailed").pasted.found_error
+
+
 PIECES = [*(f"{name}:" for name in sorted(NAMES)), *'-"\\(),*\0\n\ud800', " ", " ", " OR ", " NOT ", " AND "]
 VALUES = [
     "open",
