@@ -266,10 +266,11 @@ def test_words_typed_for_a_box_that_could_not_open_yet_are_no_shortcuts(
 ):
     earlier, newest = repeat(), repeat()
     page.goto(login_link(runtime, site))
+    held = []
+    # Before the page loads: in one that has loaded, Chromium may let the next request past a new route.
+    page.route(f"**/inbox/{newest.number}*", lambda route: held.append(route))
     page.goto(f"{BASE}/inbox")
     page.clock.set_fixed_time(1_000)
-    held = []
-    page.route(f"**/inbox/{newest.number}*", lambda route: held.append(route), times=1)
     page.keyboard.type("erFix")
     expect(page.get_by_role("alert")).to_contain_text("those keys did nothing")
     # Playwright runs a route's handler only during one of its own calls.
