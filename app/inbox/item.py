@@ -81,7 +81,7 @@ def item(
 ) -> Item:
     """`compare` is the number of the candidate to show. The default is the best that nobody has rejected."""
     config, state, labels = config_of(repository), expected(session, issue), _labels(session, repository)
-    analysis = report_of(session, issue).analysis
+    report = report_of(session, issue)
     considered = sorted(candidates(session, [issue.id], visible)[issue.id], key=_precedence)
     mine = select(Instruction).where(Instruction.issue_id == issue.id).order_by(Instruction.id.desc())
     return Item(
@@ -91,7 +91,7 @@ def item(
         candidates=considered,
         earlier=_earlier(session, issue, considered, compare, visible),
         draft=draft_of(session, issue, web_url, now),
-        ask=request_for_details(config, repository.full_name, issue.author, analysis, labels),
+        ask=request_for_details(config, repository.full_name, issue.author, report, labels),
         replies=saved_replies(config, issue.author) + problem_replies(session, repository, issue),
         repository_labels=shown(labels),
         instructions=[given(instruction, issue.number) for instruction in session.scalars(mine)],

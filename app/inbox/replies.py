@@ -1,5 +1,6 @@
 """The replies that are one key away: the request for details, the saved ones, and those of known problems."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,10 +18,17 @@ from app.store.tables.choices import KnownProblemRow
 from app.store.tables.index import Mention
 from app.store.tables.ledger import CandidateRow, Outcome
 from app.store.tables.mirror import Issue, Repository
-from signatures import Analysis
+from app.triage.facts import Report
+from app.triage.needs_info import filed_as_a_bug
 
 MOST_PROBLEMS = 5
 _LONGEST_NAME = 40
+_ONLY_FOR_BUGS = re.compile(r"repro|\b(?:mre|mcve|logs)\b", re.IGNORECASE)
+_ASK_FOR_THE_AIM = (
+    "Thanks. To understand it better, could you share:\n\n"
+    "- what you are trying to do, with an example\n"
+    "- what you have tried, and where it falls short"
+)
 
 
 @dataclass(frozen=True)
@@ -60,13 +68,18 @@ def problem_replies(session: Session, repository: Repository, issue: Issue) -> l
 
 
 def request_for_details(
-    config: Config, full_name: str, author: str | None, analysis: Analysis, labels: Sequence[str]
+    config: Config, full_name: str, author: str | None, report: Report, labels: Sequence[str]
 ) -> Reply:
     """It leaves out what the report already gives, and adds the repository's own label for such a request."""
+    analysis = report.analysis
+    may_be_a_bug = filed_as_a_bug(report) is not False or analysis.cause is not None
     own = (config.needs_info.label,) if config.needs_info else ()
-    label = own or tuple(name for name in labels if asks_for_info(name, config))[:1]
+    fitting = (name for name in labels if may_be_a_bug or not _ONLY_FOR_BUGS.search(name))
+    label = own or tuple(name for name in fitting if asks_for_info(name, config))[:1]
     if config.inbox.ask:
         return Reply("Ask for details", _filled(config.inbox.ask, author), label)
+    if not may_be_a_bug:
+        return Reply("Ask for details", _ASK_FOR_THE_AIM, label)
     wanted = ["the smallest example or list of steps that shows it, and what you expected instead"]
     if analysis.cause is None or analysis.from_screenshot:
         wanted.append("the full output as text, if there is an error")

@@ -64,13 +64,18 @@ def _gives_version(report: Report, name: str, is_own: bool) -> bool:
 def _is_bug_report(report: Report, wanted: NeedsInfo) -> bool:
     if wanted.when_labels:
         return bool({n.casefold() for n in wanted.when_labels} & {n.casefold() for n in report.labels})
+    if (filed := filed_as_a_bug(report)) is not None:
+        return filed
+    return bool(report.analysis.cause or _FAILURE.search(report.title) or _MISBEHAVIOUR.search(report.title))
+
+
+def filed_as_a_bug(report: Report) -> bool | None:
+    """By its labels, its type and a tag that begins its title. None if they do not say."""
     tag = _TITLE_TAG.match(report.title)
     kinds = " ".join((*report.labels, report.issue_type or "", tag[0] if tag else ""))
     if _BUG.search(kinds):
         return True
-    if _NOT_A_BUG.search(kinds):
-        return False
-    return bool(report.analysis.cause or _FAILURE.search(report.title) or _MISBEHAVIOUR.search(report.title))
+    return False if _NOT_A_BUG.search(kinds) else None
 
 
 def _lacks_error_text(report: Report) -> bool:

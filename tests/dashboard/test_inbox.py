@@ -116,6 +116,28 @@ def test_what_cannot_be_done_is_refused_by_its_cause(world, repo, repeat, instru
     assert "nothing can be written" in instruct(issue, "close", 400)["detail"]
 
 
+@pytest.mark.parametrize(
+    ("title", "body", "labels", "asks_for_steps"),
+    [
+        ("A dark theme", "Please.", ["enhancement"], False),
+        ("[Question] Where is the cache?", "", [], False),
+        ("The button does nothing", "", [], True),
+        ("The button does nothing", "", ["bug", "feature: buttons"], True),
+        ("Question: how do I build it?", reports.missing_header(), [], True),
+    ],
+)
+def test_only_what_may_be_a_bug_is_asked_for_a_reproduction(
+    world, repo, api, title, body, labels, asks_for_steps
+):
+    for used in (["needs-repro"], ["needs-repro", "needs-info"]):
+        repo.open_issue("Something else", "", labels=used)
+    issue = repo.open_issue(title, body, labels=labels)
+    world.settle()
+    ask = api(f"/inbox/{issue.number}")["inbox"]["ask"]
+    words, label = ("list of steps", "needs-repro") if asks_for_steps else ("trying to do", "needs-info")
+    assert (words in ask["body"], ask["labels"]) == (True, [label])
+
+
 def test_a_repeated_request_posts_its_comment_once(world, earlier, client, instruct):
     def send():
         return instruct(earlier, "ask", body="Which version?", add=["needs-info"])["instruction"]["id"]
