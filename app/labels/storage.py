@@ -23,7 +23,8 @@ _CHANGE_WORTH_TRAINING = 0.25
 # Corrections and new embeddings change what a model should say, but not the count that `due` sees.
 _LONGEST_LIFE = timedelta(days=1)
 _MODELS_KEPT = 6
-_loaded: dict[str, Model] = {}
+# By repository, with its digest, so that a new model takes the place of the one before it.
+_loaded: dict[int, tuple[str, Model]] = {}
 
 
 def queue_due(db: Database, now: datetime) -> None:
@@ -91,7 +92,8 @@ def suggest(session: Session, issue_id: int) -> list[LabelSuggestion]:
     ).first()
     if found is None:
         return []
-    model = _loaded.get(found.digest) or _load(session, found.digest, found.repository_id)
+    digest, kept = _loaded.get(found.repository_id, (None, None))
+    model = kept if digest == found.digest else _load(session, found.digest, found.repository_id)
     features = features_of(session, [issue_id], found.encoder).get(issue_id)
     return model.suggest(features, found.labels) if model and features else []
 
@@ -103,7 +105,8 @@ def _load(session: Session, digest: str, repository_id: int) -> Model | None:
     )
     if (data := session.scalar(stored)) is None:
         return None
-    model = _loaded[digest] = Model.from_bytes(data)
+    model = Model.from_bytes(data)
+    _loaded[repository_id] = digest, model
     for oldest in list(_loaded)[:-_MODELS_KEPT]:
         _loaded.pop(oldest, None)
     return model
